@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(heatfold VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HEATFOLD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HEATFOLD_APPS "Build the heatfold program" ${PROJECT_IS_TOP_LEVEL})
+set(HEATFOLD_ARCH native CACHE STRING "Processor to compile for (-march); empty for the default")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_subdirectory(lib)
+if(HEATFOLD_APPS)
+  add_subdirectory(apps/cli)
+endif()
+if(HEATFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(fmt REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(heatfold_cli ${sources})
+set_target_properties(heatfold_cli PROPERTIES
+  OUTPUT_NAME heatfold RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The front end holds no numerics, so it compiles quickly rather than runs quickly.
+target_compile_options(heatfold_cli PRIVATE ${HEATFOLD_WARNINGS} -O1)
+target_link_libraries(heatfold_cli
+  PRIVATE heatfold CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)

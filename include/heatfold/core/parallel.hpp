@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "heatfold/core/types.hpp"
+
+namespace heatfold {
+
+/// Sets the threads of the library and its BLAS. The default is one for each core.
+void set_threads(int count);
+int threads();
+
+/// Calls body(begin, end) on chunks of `grain` items that cover [0, count), on all threads.
+/// The chunks do not depend on the thread count, so sums kept per chunk are repeatable.
+/// Reports progress to the open Stage, and rethrows the exception of the earliest chunk.
+void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body);
+
+/// How many chunks parallel_for makes. The chunk that starts at `begin` is number begin / grain.
+constexpr Index chunk_count(Index count, Index grain) { return (count + grain - 1) / grain; }
+
+}  // namespace heatfold

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "heatfold/core/types.hpp"
+
+namespace heatfold {
+
+struct Neighbor {
+  double squared_distance;
+  Node node;
+};
+
+/// The same number of neighbours for each of many points, nearest first.
+struct NeighborTable {
+  Eigen::Matrix<Node, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> nodes;
+  Matrix squared_distances;
+};
+
+/// Nearest neighbours among finite, distinct points, which must outlive the index. A point that
+/// is indexed is its own first neighbour. Threads may share it.
+class NeighborIndex {
+ public:
+  explicit NeighborIndex(const Matrix& points);
+  ~NeighborIndex();
+
+  /// Replaces `found` with the `count` nearest points, or all if they are fewer, nearest first.
+  void nearest(const double* query, Index count, std::vector<Neighbor>& found) const;
+
+  /// The same for every row, on all threads; far quicker than single queries in many dimensions.
+  NeighborTable nearest(const MatrixView& queries, Index count) const;
+
+ private:
+  class Search;
+  const Matrix& points_;
+  std::unique_ptr<const Search> search_;
+};
+
+}  // namespace heatfold

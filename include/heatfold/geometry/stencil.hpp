@@ -1,0 +1,53 @@
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <memory>
+
+#include "heatfold/geometry/evaluation.hpp"
+#include "heatfold/geometry/graph.hpp"
+#include "heatfold/geometry/point_cloud.hpp"
+
+namespace heatfold {
+
+using SparseMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+
+/// Extends values at a cloud's nodes to any point, continuously and with derivatives.
+///
+/// Each node has a polynomial in its tangent plane, fitted to the nodes around it in the graph, so
+/// that no fit crosses a gap or a fold. A query blends the polynomials of its nearest nodes. Far
+/// from the cloud the values level off. Queries are in the file's coordinates.
+class Stencil {
+ public:
+  /// `degree` is from 0 to 3. Degree 0 interpolates the nodes' own values.
+  Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimension, int degree);
+
+  const PointCloud& cloud() const { return cloud_; }
+  int dimension() const { return dimension_; }
+  int degree() const { return degree_; }
+
+  /// `node_values` has a row for each node and a column for each function.
+  Evaluation evaluate(const MatrixView& node_values, const MatrixView& queries,
+                      Derivatives wanted) const;
+
+  /// The matrix that takes node values to values at the queries, a row for each query. With
+  /// `gradient`, to gradients: coordinate a of query i is row iD + a.
+  SparseMatrix matrix(const MatrixView& queries, bool gradient = false) const;
+
+  /// At each query, D × m orthonormal tangent vectors, stored by rows in one row.
+  Matrix tangents(const MatrixView& queries) const;
+
+  /// Each query's distance from the cloud, as a multiple of the size of the polynomials' patches
+  /// there: below 1 on the manifold. Continuous.
+  Vector remoteness(const MatrixView& queries) const;
+
+  Archive save() const;
+  static Stencil load(const Archive& archive);
+
+ private:
+  PointCloud cloud_;
+  std::shared_ptr<const Graph> graph_;
+  int dimension_;
+  int degree_;
+};
+
+}  // namespace heatfold

@@ -1,0 +1,33 @@
+#include "heatfold/core/limits.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/parallel.hpp"
+
+namespace heatfold {
+
+void require_memory(double bytes, std::string_view what) {
+  static const double installed = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  if (bytes > installed) {
+    throw InputError(fmt::format("{} would need {:.3g} GB of memory; this machine has {:.3g} GB",
+                                 what, bytes / 1e9, installed / 1e9));
+  }
+}
+
+void require_finite(const MatrixView& values, std::string_view what) {
+  parallel_for(values.rows(), 1 << 14, [&](Index begin, Index end) {
+    for (Index row = begin; row < end; ++row) {
+      for (Index column = 0; column < values.cols(); ++column) {
+        if (std::isfinite(values(row, column))) continue;
+        throw InputError(fmt::format("{}: row {}, column {} (counted from 0) is {}, not finite",
+                                     what, row, column, values(row, column)));
+      }
+    }
+  });
+}
+
+}  // namespace heatfold

@@ -1,0 +1,53 @@
+#include "heatfold/core/parallel.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/progress.hpp"
+
+namespace heatfold {
+
+void set_threads(int count) {
+  constexpr int kMaxThreads = 1024;
+  if (count < 1 || count > kMaxThreads) {
+    throw InputError(fmt::format("threads is {}; it must be from 1 to {}", count, kMaxThreads));
+  }
+  omp_set_num_threads(count);
+}
+
+int threads() { return omp_get_max_threads(); }
+
+void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body) {
+  const Index chunks = chunk_count(count, grain);
+  if (chunks <= 1 || omp_in_parallel() != 0) {
+    for (Index begin = 0; begin < count; begin += grain)
+      body(begin, std::min(count, begin + grain));
+    return;
+  }
+  std::atomic<Index> next = 0;
+  std::atomic<Index> failed_chunk = chunks;
+  std::exception_ptr failure;
+  std::mutex guard;
+#pragma omp parallel
+  for (Index chunk = next++; chunk < failed_chunk; chunk = next++) {
+    try {
+      body(chunk * grain, std::min(count, (chunk + 1) * grain));
+      if (omp_get_thread_num() == 0) report_progress(double(chunk + 1) / double(chunks));
+    } catch (...) {
+      const std::lock_guard lock(guard);
+      if (chunk < failed_chunk) {
+        failed_chunk = chunk;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace heatfold

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(fmt REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One program for each folder that holds *_test.cpp files: test_core, test_geometry, ...
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(area IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${area}/*_test.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${area} ${sources})
+  target_include_directories(test_${area}
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)
+  target_compile_options(test_${area} PRIVATE ${HEATFOLD_WARNINGS} -O1)
+  target_compile_definitions(test_${area}
+    PRIVATE EIGEN_USE_BLAS HEATFOLD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(test_${area}
+    PRIVATE heatfold GTest::gmock_main rapidcheck fmt::fmt ${OPENBLAS_LIBRARY})
+  gtest_discover_tests(test_${area} DISCOVERY_MODE PRE_TEST)
+endforeach()

@@ -1,0 +1,45 @@
+#include "heatfold/core/parallel.hpp"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/progress.hpp"
+
+namespace heatfold {
+namespace {
+
+TEST(ParallelFor, VisitsEachItemOnce) {
+  std::vector<int> visits(1003);
+  parallel_for(1003, 10, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) ++visits[i];
+  });
+  EXPECT_THAT(visits, testing::Each(1));
+}
+
+TEST(ParallelFor, RethrowsTheEarliestFailure) {
+  const auto fail_from_40 = [](Index begin, Index /*end*/) {
+    if (begin >= 40) throw InputError(std::to_string(begin));
+  };
+  EXPECT_THAT([&] { parallel_for(1000, 10, fail_from_40); },
+              testing::ThrowsMessage<InputError>(testing::StrEq("40")));
+}
+
+TEST(Progress, AListenerThatThrowsCancelsTheWork) {
+  const int before = threads();
+  set_threads(1);
+  const ProgressListener listener([](std::string_view stage, double fraction) {
+    if (stage == "counting" && fraction >= 0.5) throw NumericalError("stop");
+  });
+  const Stage stage("counting");
+  std::atomic<Index> done = 0;
+  EXPECT_THROW(parallel_for(100, 1, [&](Index, Index) { ++done; }), NumericalError);
+  EXPECT_EQ(done, 50);
+  set_threads(before);
+}
+
+}  // namespace
+}  // namespace heatfold
