@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace heatfold {
 
@@ -15,5 +16,15 @@ class NumericalError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Returns work(), and puts `place`, such as a file's name, in front of any InputError.
+template <class Work>
+auto naming(const std::string& place, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
 
 }  // namespace heatfold

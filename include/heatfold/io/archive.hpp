@@ -16,6 +16,7 @@ namespace heatfold {
 /// A tree of named values, stored in a versioned, checksummed file: models and spectra.
 class Archive {
  public:
+  /// Files store each type by its place in this list, so a new one goes last.
   using Value =
       std::variant<Index, double, std::string, std::vector<std::string>, std::vector<Node>,
                    std::vector<float>, Vector, Matrix, FloatMatrix, std::shared_ptr<const Archive>>;
@@ -49,6 +50,8 @@ class Archive {
   static Archive read(const std::filesystem::path& path, std::string_view kind);
 
  private:
+  class Encoder;
+  class Decoder;
   std::map<std::string, Value> entries_;
 };
 
