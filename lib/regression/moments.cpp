@@ -1,0 +1,36 @@
+#include "regression/moments.hpp"
+
+#include <algorithm>
+
+#include "heatfold/core/progress.hpp"
+
+namespace heatfold {
+
+Matrix cross_product(const MatrixView& a) {
+  Matrix lower = Matrix::Zero(a.cols(), a.cols());
+  if (a.size() > 0) lower.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
+  return lower.selfadjointView<Eigen::Lower>();
+}
+
+Matrix weighted_products(const RowBlocks& rows, const VectorView& weights) {
+  constexpr Index kBlock = 8192;
+  Matrix sum;
+  for (Index begin = 0; begin < weights.size(); begin += kBlock) {
+    const Index count = std::min(kBlock, weights.size() - begin);
+    Matrix block = rows(begin, begin + count);
+    block.array().colwise() *= weights.segment(begin, count).array().sqrt();
+    if (begin == 0) sum.setZero(block.cols(), block.cols());
+    sum += cross_product(block);
+    report_progress(double(begin + count) / double(weights.size()));
+  }
+  return sum;
+}
+
+Matrix side_by_side(const MatrixView& a, const MatrixView& b) {
+  Matrix both(a.rows(), a.cols() + b.cols());
+  both.leftCols(a.cols()) = a;
+  both.rightCols(b.cols()) = b;
+  return both;
+}
+
+}  // namespace heatfold
