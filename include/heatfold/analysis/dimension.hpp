@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "heatfold/geometry/dimension.hpp"
+#include "heatfold/geometry/dimension_estimates.hpp"
+#include "heatfold/kernel/spectrum.hpp"
+
+namespace heatfold {
+
+/// The dimension that Weyl's law reads from the growth of the eigenvalues. It needs about a hundred
+/// modes, and runs a little low on a manifold with a boundary.
+double weyl_dimension(const Spectrum& spectrum);
+
+struct DimensionOptions {
+  bool weyl = true;  ///< The only estimate that needs eigenpairs.
+  bool per_point = false;
+};
+
+struct DimensionEstimates {
+  LocalShape shape;  ///< Holds the one answer: the dimension that fits and spectra use.
+  std::vector<ScaleEstimate> scales;
+  std::size_t scale = 0;  ///< Which of them the answer was taken at. Meaningless if there are none.
+  std::optional<double> weyl;
+  std::optional<PointDimensions> per_point;
+};
+
+DimensionEstimates estimate_dimension(const PointCloud& cloud,
+                                      const DimensionOptions& options = {});
+
+}  // namespace heatfold

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "heatfold/manifolds/exact_spectrum.hpp"
+
+namespace heatfold {
+
+/// A function on a manifold whose energy E_k on each level is known. Copies share the data.
+class Target {
+ public:
+  /// The function Σ √(E_k / Z_k(p, p)) Z_k(p, ·), which is symmetric about the pole p.
+  static Target zonal(std::shared_ptr<const Eigenbasis> basis, Vector energies,
+                      const RowVector& pole);
+  /// Σ coefficients_j e_j, over as many modes as there are coefficients.
+  static Target from_coefficients(std::shared_ptr<const Eigenbasis> basis,
+                                  const VectorView& coefficients);
+
+  /// For each level of the basis.
+  const Vector& energies() const { return energies_; }
+  /// On the first `count` modes.
+  Vector coefficients(Index count) const;
+
+  std::shared_ptr<const Field> field() const;
+  /// The function with each of its first levels multiplied by a factor, and the rest dropped.
+  std::shared_ptr<const Field> field(const VectorView& level_factors) const;
+  Vector values(const MatrixView& points) const;
+
+ private:
+  Target() = default;
+
+  std::shared_ptr<const Eigenbasis> basis_;
+  Vector energies_;
+  Matrix pole_;        ///< One row, or none if the target is not zonal.
+  Vector amplitudes_;  ///< The weight of each Z_k(p, ·), or else of each e_j.
+};
+
+/// Ways to be of smoothness s for a kernel with weights μ_k: every α-norm with α < s is finite.
+/// With s < 1 the target is outside the kernel's own space, and the kernel is misspecified.
+enum class TargetFamily {
+  kPowerLaw,     ///< Zonal, E_k = μ_k^s / (k + 1). The s-norm diverges like a logarithm.
+  kExponential,  ///< Zonal, E_k = μ_k^s / (k + 1)². The s-norm is finite, and no higher one.
+  kGapped,       ///< c_j = i^(−sb − ½) on mode number j = i² alone. Not for the heat kernel.
+};
+
+/// "power-law", "exponential" or "gapped". Throws InputError, listing them, for any other.
+TargetFamily target_family_named(std::string_view name);
+
+/// Exponential for the heat kernel, else power-law.
+TargetFamily usual_target_family(const SpectralKernel& kernel);
+
+/// A target of smoothness s on all the levels of `spectrum`. The pole is on the first axis.
+Target smooth_target(const ExactSpectrum& spectrum, const SpectralKernel& kernel, double smoothness,
+                     TargetFamily family);
+
+}  // namespace heatfold
