@@ -10,3 +10,5 @@ set_target_properties(heatfold_cli PROPERTIES
 target_compile_options(heatfold_cli PRIVATE ${HEATFOLD_WARNINGS} -O1)
 target_link_libraries(heatfold_cli
   PRIVATE heatfold CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS HEATFOLD_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

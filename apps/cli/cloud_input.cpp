@@ -1,0 +1,33 @@
+#include "cloud_input.hpp"
+
+namespace heatfold::cli {
+
+Summary CloudFile::summary() const {
+  return Summary()
+      .add("points", table.rows())
+      .add("coordinates", schema.coordinates)
+      .warn(warnings);
+}
+
+void CloudInput::declare(Options& options, const std::string& name) {
+  options.input(name, path, "A table, point cloud or mesh; - for standard input").is_required =
+      !name.starts_with('-');
+  options.add("--coords COL,COL", columns.coordinates,
+              "The coordinate columns (default: automatic)");
+  options.flag("--planar", columns.planar, "Take latitude and longitude as plain coordinates");
+}
+
+CloudFile CloudInput::read() const {
+  CloudFile file{read_table(path)};
+  file.warnings = file.table.warnings;
+  file.schema = choose_columns(file.table, columns, file.warnings);
+  return file;
+}
+
+std::vector<std::string> numbered(const std::string& prefix, Index count, Index first) {
+  std::vector<std::string> names(count);
+  for (Index i = 0; i < count; ++i) names[i] = prefix + std::to_string(first + i);
+  return names;
+}
+
+}  // namespace heatfold::cli

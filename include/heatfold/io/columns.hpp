@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "heatfold/io/schema.hpp"
+#include "heatfold/io/table.hpp"
+
+namespace heatfold {
+
+/// Names match whatever their letter case and spacing. A number picks a column by its place, from
+/// 0, or from the end if negative.
+struct ColumnChoice {
+  std::vector<std::string> coordinates;  ///< Automatic when empty.
+  std::vector<std::string> targets;
+  std::vector<std::string> others;  ///< Columns with another use, such as weights.
+  bool classify = false;            ///< The one target holds classes.
+  bool planar = false;              ///< Latitude and longitude are plain coordinates.
+};
+
+/// Unless they are named, the coordinates are the first of these that the table has: its format's
+/// positions; latitude and longitude; x, y and z; all numeric columns but row identifiers.
+/// Appends to `warnings` what was left out or looks doubtful.
+Schema choose_columns(const Table& table, const ColumnChoice& choice,
+                      std::vector<std::string>& warnings);
+
+/// The number of the named column, or −1.
+Index find_column(const Table& table, const std::string& name);
+
+/// The named columns, NaN where a cell is missing. Throws InputError for an unknown name, text or
+/// infinity.
+Matrix numeric_columns(const Table& table, const std::vector<std::string>& names);
+
+/// The schema's coordinates, in this or another table, as finite points: on the unit sphere if it
+/// is geographic. `count` is their number, for a schema without names.
+Matrix points_of(const Table& table, const Schema& schema, Index count = 0);
+/// The same, but empties the table of its numbers, which are not copied if all are coordinates.
+Matrix take_points(Table& table, const Schema& schema);
+
+/// The schema's targets, or one column of class numbers; NaN where a row has no label.
+Matrix targets_of(const Table& table, const Schema& schema);
+
+/// Rows of latitude and longitude in degrees, as points of the unit sphere.
+Matrix to_unit_sphere(const MatrixView& degrees);
+
+/// The east and north unit vectors, as a 2 × 3 matrix, at a point that to_unit_sphere made.
+Eigen::Matrix<double, 2, 3> east_and_north(const Eigen::RowVector3d& point);
+
+/// Gradients (n × 3T) at points of the unit sphere as east and north parts (n × 2T), per radian.
+Matrix geographic_gradients(const MatrixView& points, const MatrixView& gradients);
+/// Likewise Hessians, from n × 9T to n × 4T.
+Matrix geographic_hessians(const MatrixView& points, const MatrixView& hessians);
+
+/// The directions of derivatives: the coordinates' names, or "east" and "north".
+std::vector<std::string> direction_names(const Schema& schema, Index coordinates);
+
+}  // namespace heatfold

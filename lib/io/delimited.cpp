@@ -1,0 +1,251 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
+#include "io/formats.hpp"
+#include "io/layout.hpp"
+#include "io/text.hpp"
+
+namespace heatfold {
+namespace {
+
+/// Whether a number would come back spelt in a way that changes an identifier: 007, or more digits
+/// than a double holds.
+bool needs_spelling(std::string_view cell) {
+  const bool padded = cell.size() > 1 && cell[0] == '0' && is_digit(cell[1]);
+  return (padded || cell.size() > 15) && std::all_of(cell.begin(), cell.end(), is_digit);
+}
+
+/// Finds the rows in one quick pass, then converts them on all threads.
+class DelimitedReader {
+ public:
+  explicit DelimitedReader(std::string_view text)
+      : layout_(find_layout(text)),
+        grain_(std::max<Index>(1, (1 << 15) / layout_.width)),
+        keeps_text_(layout_.width) {
+    const Index rows = find_rows(text);
+    table_ = Table::of(allocate_numbers(rows, layout_.width), layout_.names);
+    table_.lines = std::move(lines_);
+    table_.warnings = layout_.warnings;
+    read_numbers();
+    read_text();
+    drop_empty_margins();
+  }
+
+  Table take() { return std::move(table_); }
+
+ private:
+  Index find_rows(std::string_view text) {
+    Index rows = 0;
+    Index previous_line = -1;
+    for (Records records(text, layout_.dialect); records.next();) {
+      if (records.line() < layout_.first_line) continue;
+      if (rows % grain_ == 0) chunks_.push_back(records);
+      if (records.line() != previous_line + 1) lines_[rows] = records.line();
+      previous_line = records.line();
+      if (++rows > kMaxPoints) break;
+    }
+    // Rows may stop short of a wide header, but not so far that a small file fills the memory.
+    if (double(rows) * double(layout_.width) > 16 * double(text.size())) {
+      throw InputError(fmt::format("the rows are far shorter than the {} columns", layout_.width));
+    }
+    return rows;
+  }
+
+  template <class Visit>
+  void for_rows(const Visit& visit) const {
+    parallel_for(table_.rows(), grain_, [&](Index begin, Index end) {
+      Records records = chunks_[begin / grain_];
+      for (Index row = begin; row < end; ++row) {
+        if (row > begin) records.next();
+        visit(row, records.cells());
+      }
+    });
+  }
+
+  /// Empty cells may be left off or added at a row's end, except where only spaces mark them.
+  void check_width(Index row, const std::vector<std::string_view>& cells) {
+    const auto count = Index(cells.size());
+    const auto filled = [](std::string_view cell) { return !cell.empty(); };
+    if (count < layout_.width ? layout_.dialect.separator == ' '
+                              : std::any_of(cells.begin() + layout_.width, cells.end(), filled)) {
+      throw InputError(fmt::format("{} has {} cells, but the table has {} columns",
+                                   table_.place(row), count, layout_.width));
+    }
+    if (count < layout_.width) ++short_rows_;
+  }
+
+  void read_numbers() {
+    for_rows([&](Index row, const std::vector<std::string_view>& cells) {
+      if (Index(cells.size()) != layout_.width) check_width(row, cells);
+      for (Index column = 0; column < layout_.width; ++column) {
+        const std::string_view cell = column < Index(cells.size()) ? cells[column] : "";
+        const std::optional<double> number = to_number(cell, layout_.dialect.decimal_mark);
+        table_.numbers(row, column) = number.value_or(NAN);
+        if (!keeps_text_[column] && (number ? needs_spelling(cell) : !is_missing(cell))) {
+          keeps_text_[column] = true;
+        }
+      }
+    });
+    if (short_rows_ > 0) {
+      table_.warnings.push_back(
+          fmt::format("{} rows have fewer than {} cells; the rest count as empty",
+                      short_rows_.load(), layout_.width));
+    }
+  }
+
+  void read_text() {
+    std::vector<Index> kept;
+    for (Index column = 0; column < layout_.width; ++column) {
+      if (keeps_text_[column]) kept.push_back(column);
+    }
+    if (kept.empty()) return;
+    require_memory(double(kept.size() * sizeof(std::string)) * double(table_.rows()), "the text");
+    for (const Index column : kept) table_.columns[column].text.resize(table_.rows());
+    for_rows([&](Index row, const std::vector<std::string_view>& cells) {
+      for (const Index column : kept) {
+        if (column < Index(cells.size())) table_.columns[column].text[row] = cells[column];
+      }
+    });
+    for (const Index column : kept) find_fault(column);
+  }
+
+  void find_fault(Index number) {
+    Column& column = table_.columns[number];
+    Index balance = 0;
+    for (Index row = 0; row < table_.rows(); ++row) {
+      const std::string& cell = column.text[row];
+      if (!std::isnan(table_.numbers(row, number))) {
+        ++balance;
+      } else if (!is_missing(cell)) {
+        const bool numeric = looks_numeric(cell);
+        balance += numeric ? 1 : -1;
+        if (!column.fault.empty()) continue;
+        column.fault = fmt::format(
+            "{}, column {}: {} {}", table_.place(row), cited(column.name), cited(cell),
+            numeric
+                ? "is ambiguous; write plain numbers, with one decimal mark throughout the file "
+                  "and no thousands separators"
+                : "is not a number");
+      }
+    }
+    column.nearly_numeric = !column.fault.empty() && balance > 0;
+  }
+
+  /// Spreadsheets pad rows with separators, on either side.
+  void drop_empty_margins() {
+    std::vector<Index> kept;
+    std::vector<Column> columns;
+    for (Index number = 0; number < layout_.width; ++number) {
+      Column& column = table_.columns[number];
+      const bool margin =
+          table_.named ? column.name.empty() : number == 0 || number + 1 == layout_.width;
+      if (margin && column.text.empty() && table_.numbers.col(number).array().isNaN().all())
+        continue;
+      if (!table_.named) column.name = default_name(Index(kept.size()));
+      kept.push_back(number);
+      columns.push_back(std::move(column));
+    }
+    table_.columns = std::move(columns);
+    if (Index(kept.size()) < layout_.width)
+      table_.numbers = table_.numbers(Eigen::all, kept).eval();
+  }
+
+  Layout layout_;
+  Index grain_;
+  std::vector<Records> chunks_;  ///< Each rests on the first row of its chunk.
+  std::map<Index, Index> lines_;
+  std::vector<std::atomic<bool>> keeps_text_;
+  std::atomic<Index> short_rows_ = 0;
+  Table table_;
+};
+
+/// Quotes what a reader would split, and disarms what a spreadsheet would run as a formula.
+void append_text_cell(std::string& line, std::string_view cell) {
+  const bool formula = cell.size() > 1 && cell.find_first_of("=+-@\t\r") == 0 && !to_number(cell);
+  const bool quoted = cell.find_first_of(",;\t\"\r\n#") != cell.npos || cell.starts_with("//");
+  if (quoted) line += '"';
+  if (formula) line += '\'';
+  for (const char c : cell) line.append(c == '"' ? 2 : 1, c);
+  if (quoted) line += '"';
+}
+
+void append_row(std::string& text, const Output& output, Index row, const double* numbers,
+                char separator) {
+  const size_t own = output.table.columns.size();
+  const size_t start = text.size();
+  bool blank = true;
+  for (size_t column = 0; column < output.names.size(); ++column) {
+    if (column > 0) text += separator;
+    if (column < own && !output.table.columns[column].text.empty()) {
+      append_text_cell(text, output.table.columns[column].text[row]);
+    } else if (column == own && !output.computed.classes.empty()) {
+      append_text_cell(text, output.computed.classes.at(size_t(numbers[column])));
+    } else if (!std::isnan(numbers[column])) {
+      append_number(text, numbers[column]);
+    }
+    blank = blank && text.size() == start + column;
+  }
+  text += blank ? "NaN\n" : "\n";  // Readers skip a blank row.
+}
+
+}  // namespace
+
+Table parse_delimited(std::string_view text) { return DelimitedReader(text).take(); }
+
+Table parse_xyz(std::string_view text) {
+  // PTS gives the number of points on a line of its own before each scan.
+  std::string joined;
+  Index promised = -1;
+  if (Scanner first = Scanner(text).line(); to_number(trimmed(first.rest()))) {
+    promised = 0;
+    for (Scanner scanner(text); !scanner.rest().empty();) {
+      Scanner line = scanner.line();
+      const std::string_view content = trimmed(line.rest());
+      if (std::all_of(content.begin(), content.end(), is_digit) && !content.empty()) {
+        promised += line.count(kMaxPoints);
+      } else {
+        joined += content;
+      }
+      joined += '\n';
+    }
+    text = joined;
+  }
+  Table table = parse_delimited(text);
+  if (promised >= 0 && promised != table.rows()) {
+    throw InputError(fmt::format("{} points are promised, but {} follow", promised, table.rows()));
+  }
+  if (!table.named) name_positions(table);
+  mark_positions(table);
+  return table;
+}
+
+void write_delimited(OutputFile& file, const Output& output, char separator) {
+  std::string header;
+  for (const std::string& name : output.names) {
+    if (&name != &output.names.front()) header += separator;
+    append_text_cell(header, name);
+  }
+  file.write(header + "\n");
+  const Index grain = std::max<Index>(1, (1 << 14) / Index(output.names.size()));
+  std::vector<std::string> chunks;
+  output.for_blocks([&](Index first, const Matrix& block) {
+    chunks.resize(chunk_count(block.rows(), grain));
+    parallel_for(block.rows(), grain, [&](Index begin, Index end) {
+      std::string text = std::move(chunks[begin / grain]);
+      text.clear();
+      for (Index row = begin; row < end; ++row) {
+        append_row(text, output, first + row, block.row(row).data(), separator);
+      }
+      chunks[begin / grain] = std::move(text);
+    });
+    for (const std::string& text : chunks) file.write(text);
+  });
+}
+
+}  // namespace heatfold

@@ -1,0 +1,196 @@
+#include "heatfold/io/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/progress.hpp"
+#include "io/formats.hpp"
+#include "io/text.hpp"
+
+namespace heatfold {
+namespace {
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().native());
+}
+
+/// What to do with a format that is not read, by its extensions.
+void refuse_foreign_format(const std::string& extension) {
+  constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
+      {".laz.", "decompress it first: laszip -i cloud.laz -o cloud.las"},
+      {".e57.bin.", "save it as PLY or LAS, for instance with CloudCompare or pdal translate"},
+      {".stl.glb.gltf.fbx.dae.3ds.", "export it as PLY or OBJ, for instance with MeshLab"},
+      {".vtk.vtp.vtu.", "save it as PLY or CSV with ParaView"},
+      {".xlsx.xls.ods.numbers.", "save the sheet as CSV"},
+      {".gz.bz2.xz.zst.zip.", "unpack it first, or pipe it in and name the file -"},
+      {".npz.mat.h5.hdf5.h5ad.nc.pkl.", "save the array with numpy.save"},
+      {".parquet.feather.json.geojson.shp.gpkg.rds.", "export the table as CSV"}};
+  for (const auto& [extensions, advice] : kAdvice) {
+    if (extension.size() > 1 && extensions.find(extension + ".") != extensions.npos) {
+      throw InputError(fmt::format("{} files are not read; {}", extension, advice));
+    }
+  }
+}
+
+Table parse_any(std::string_view bytes, const std::string& extension) {
+  if (extension == ".npy" || bytes.starts_with("\x93NUMPY")) return parse_npy(bytes);
+  if (extension == ".las" || bytes.starts_with("LASF")) return parse_las(bytes);
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  const std::string_view first_line = trimmed(Scanner(bytes.substr(0, 80)).line().rest());
+  if (extension == ".ply" || first_line == "ply") return parse_ply(bytes);
+  if (extension == ".pcd" || bytes.starts_with("# .PCD")) return parse_pcd(bytes);
+  refuse_foreign_format(extension);
+  if (bytes.starts_with("HEATFOLD")) throw InputError("holds a model or spectrum, not a table");
+  if (bytes.substr(0, 4096).find('\0') != bytes.npos) {
+    throw InputError("is not UTF-8 text; if it is a table in UTF-16, save it as CSV UTF-8");
+  }
+  if (extension == ".off" || first_line == "OFF") return parse_off(bytes);
+  if (extension == ".obj") return parse_obj(bytes);
+  return extension == ".xyz" || extension == ".pts" ? parse_xyz(bytes) : parse_delimited(bytes);
+}
+
+}  // namespace
+
+std::string default_name(Index column) { return fmt::format("col{}", column); }
+
+Matrix allocate_numbers(Index rows, Index columns) {
+  if (rows > kMaxPoints || columns > kMaxColumns) {
+    throw InputError(fmt::format("{} rows of {} columns pass the limit of {} rows or {} columns",
+                                 rows, columns, kMaxPoints, kMaxColumns));
+  }
+  require_memory(double(rows) * double(columns) * sizeof(double), "the table");
+  return {rows, columns};
+}
+
+void mark_positions(Table& table) {
+  table.positions.clear();
+  for (const char* name : {"x", "y", "z"}) {
+    const auto found = std::find_if(table.columns.begin(), table.columns.end(),
+                                    [&](const Column& c) { return lower_case(c.name) == name; });
+    if (found != table.columns.end()) table.positions.push_back(found - table.columns.begin());
+  }
+  if (table.positions.size() < 2) table.positions.clear();
+}
+
+void name_positions(Table& table) {
+  for (size_t column = 0; column < std::min<size_t>(3, table.columns.size()); ++column) {
+    table.columns[column].name = "xyz"[column];
+  }
+  table.named = true;
+  mark_positions(table);
+}
+
+Table Table::of(Matrix numbers, const std::vector<std::string>& names) {
+  if (!names.empty() && Index(names.size()) != numbers.cols()) {
+    throw InputError(fmt::format("{} names for {} columns", names.size(), numbers.cols()));
+  }
+  Table table{.source = "the table", .numbers = std::move(numbers), .named = !names.empty()};
+  for (Index column = 0; column < table.numbers.cols(); ++column) {
+    table.columns.push_back({table.named ? names[column] : default_name(column)});
+  }
+  return table;
+}
+
+std::string Table::place(Index row) const {
+  if (lines.empty()) return fmt::format("row {} (counted from 0)", row);
+  const auto& [first_row, first_line] = *std::prev(lines.upper_bound(row));
+  return fmt::format("line {}", first_line + row - first_row);
+}
+
+Table parse_table(std::string_view bytes, const std::filesystem::path& name) {
+  const std::string source = name == "-" ? "standard input" : name.native();
+  Table table = naming(source, [&] {
+    if (bytes.empty()) throw InputError("the file is empty");
+    Table parsed = parse_any(bytes, extension_of(name));
+    if (parsed.numbers.size() == 0) throw InputError("there are no points");
+    return parsed;
+  });
+  table.source = source;
+  for (std::string& warning : table.warnings) warning.insert(0, source + ": ");
+  return table;
+}
+
+Table read_table(const std::filesystem::path& path) {
+  const Stage stage("reading");
+  return parse_table(InputFile(path).bytes(), path);
+}
+
+Computed Computed::of(Matrix values, std::vector<std::string> names) {
+  const auto held = std::make_shared<const Matrix>(std::move(values));
+  return {std::move(names), [held](Index begin, Index end) -> Matrix {
+            return held->middleRows(begin, end - begin);
+          }};
+}
+
+Output::Output(const Table& table, const MatrixView& points, const Computed& computed)
+    : table(table), points(points), computed(computed) {
+  std::set<std::string> taken(computed.names.begin(), computed.names.end());
+  for (const Column& column : table.columns) {
+    if (column.fault.empty()) numeric.push_back(Index(names.size()));
+    names.push_back(column.name);
+    while (taken.contains(names.back())) names.back() += "_input";
+  }
+  for (const std::string& name : computed.names) {
+    numeric.push_back(Index(names.size()));
+    names.push_back(name);
+  }
+}
+
+void Output::for_blocks(const std::function<void(Index, const Matrix&)>& visit) const {
+  const auto width = Index(names.size());
+  const Index own = table.numbers.cols();
+  const Index step = std::clamp<Index>((1 << 20) / width, 256, 1 << 17);
+  for (Index begin = 0; begin < table.rows(); begin += step) {
+    report_progress(double(begin) / double(table.rows()));
+    const ProgressListener whole_job_only([](std::string_view, double) {});
+    const Index count = std::min(step, table.rows() - begin);
+    Matrix block = own < width ? computed.rows(begin, begin + count) : Matrix(count, 0);
+    if (own > 0) {
+      Matrix joined(count, width);
+      joined.leftCols(own) = table.numbers.middleRows(begin, count);
+      joined.rightCols(width - own) = block;
+      block = std::move(joined);
+    }
+    visit(begin, block);
+  }
+}
+
+bool places_points(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  constexpr std::string_view kNotWritten =
+      ".obj.off.pcd.las.laz.e57.stl.vtp.vtu.xlsx.xls.ods.npz.mat.h5.nc.parquet.json.gz.zip.";
+  if (extension.size() > 1 && kNotWritten.find(extension + ".") != kNotWritten.npos) {
+    throw InputError(
+        fmt::format("{}: {} files are not written; choose .csv, .tsv, .npy, .ply or .vtk",
+                    path.native(), extension));
+  }
+  return extension == ".ply" || extension == ".vtk";
+}
+
+void write_table(const std::filesystem::path& path, const Table& table, const MatrixView& points,
+                 const Computed& computed) {
+  const Stage stage("writing");
+  const Output output(table, points, computed);
+  if (output.names.empty() || (places_points(path) && points.rows() != table.rows())) {
+    throw InputError(path.native() + ": there must be columns to write, and a point for each row");
+  }
+  const std::string extension = extension_of(path);
+  OutputFile file(path);
+  if (extension == ".npy") {
+    write_npy(file, output);
+  } else if (extension == ".ply") {
+    write_ply(file, output);
+  } else if (extension == ".vtk") {
+    write_vtk(file, output);
+  } else {
+    write_delimited(file, output, extension == ".tsv" ? '\t' : ',');
+  }
+  file.commit();
+}
+
+}  // namespace heatfold
