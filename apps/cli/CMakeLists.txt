@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(fmt REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,6 +7,11 @@ set_target_properties(heatfold_cli PROPERTIES
 # The front end holds no numerics, so it compiles quickly rather than runs quickly.
 target_compile_options(heatfold_cli PRIVATE ${HEATFOLD_WARNINGS} -O1)
 target_link_libraries(heatfold_cli
-  PRIVATE heatfold CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+  PRIVATE heatfold heatfold_CLI11 heatfold_JSON fmt::fmt)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS HEATFOLD_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+
+if(HEATFOLD_INSTALL)
+  set_target_properties(heatfold_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  install(TARGETS heatfold_cli COMPONENT runtime)
+endif()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "heatfold/report/report.hpp"
+
+namespace heatfold {
+
+class LearntSpectrum;
+class Model;
+
+/// The most points that a report shows. A larger cloud is thinned at random, with a fixed seed.
+inline constexpr Index kReportPoints = 40'000;
+
+/// The prediction, its gradient and its uncertainty at `points`, which are usually the cloud of the
+/// fit; the spectrum; the validation curve; the residuals.
+Report fit_report(const Model& model, const MatrixView& points);
+
+/// The eigenfunctions on the cloud, and the eigenvalues beside Weyl's law.
+Report spectrum_report(const LearntSpectrum& spectrum, bool geographic = false);
+
+}  // namespace heatfold
