@@ -16,4 +16,14 @@ Eigenpairs symmetric_eigen(Matrix a);
 /// A v = λ B v with VᵀBV = I. Throws NumericalError unless B is positive definite.
 Eigenpairs symmetric_eigen(Matrix a, Matrix b);
 
+/// T = QᵀAQ, and QᵀB.
+struct Tridiagonal {
+  Vector diagonal;
+  Vector beside;
+  Matrix rotated;
+};
+
+/// For a symmetric A. It is the first third of symmetric_eigen, and enough to solve with A + λI.
+Tridiagonal tridiagonalize(Matrix a, Matrix b);
+
 }  // namespace heatfold
