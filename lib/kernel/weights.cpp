@@ -30,6 +30,14 @@ double log_weight(const SpectralKernel& kernel, double eigenvalue, int dimension
          std::log1p(eigenvalue);
 }
 
+double decay_exponent(const SpectralKernel& kernel, int dimension) {
+  if (const auto* matern = std::get_if<Matern>(&kernel)) {
+    return 1 + 2 * matern->smoothness / dimension;
+  }
+  if (const auto* power = std::get_if<PowerLaw>(&kernel)) return 2 * power->exponent / dimension;
+  return HUGE_VAL;
+}
+
 Vector level_weights(const SpectralKernel& kernel, const Spectrum& spectrum) {
   return spectrum.eigenvalues().unaryExpr([&](double eigenvalue) {
     return std::exp(log_weight(kernel, eigenvalue, spectrum.dimension()));

@@ -20,9 +20,6 @@ Vector norm_factors(Norm norm, const VectorView& weights, const VectorView& eige
 /// Σ factors_k energies_k. Infinite if there is energy where the kernel has no weight.
 double squared_norm(const VectorView& factors, const VectorView& energies);
 
-/// E_k of Σ coefficients_j e_j, for each level of the spectrum.
-Vector level_energies(const Spectrum& spectrum, const VectorView& coefficients);
-
 /// The order from which the norm of a kernel section K(x, ·), and so of a fit, is infinite.
 double section_order(const SpectralKernel& kernel, int dimension);
 

@@ -31,6 +31,8 @@ struct LevelProblem {
   Vector energies;  ///< E_k
   Vector factors;   ///< The norm's w_k.
 
+  double effective_dimension(const Filter& filter, double regularization, double order = 1) const;
+
   /// Σ w_k ψ(μ_k)² E_k and (σ²/n) Σ w_k d_k (μ_k φ(μ_k))². The error of a fit to n random labels
   /// approaches it when they are many more than the effective dimension.
   ErrorParts curve(const Filter& filter, double regularization, double noise, double labels) const;

@@ -15,8 +15,8 @@ struct ScaleEstimate {
   double local_pca;
   /// Levina and Bickel's estimate from the neighbours' distances, pooled over the points.
   double likelihood;
-  /// From the ratio of the two nearest distances, in the cloud thinned to this scale. NaN where
-  /// they tie, as on a grid.
+  /// From the ratio of two distances: to neighbours 1 and 2 at the finest scale, then 2 and 4, and
+  /// so on. NaN where they tie, as on a grid.
   double two_neighbors;
 };
 

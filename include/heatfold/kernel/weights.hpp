@@ -28,6 +28,9 @@ using SpectralKernel = std::variant<Heat, Matern, PowerLaw>;
 /// log μ at a Laplacian eigenvalue. Throws InputError for a parameter out of range.
 double log_weight(const SpectralKernel& kernel, double eigenvalue, int dimension);
 
+/// The b for which the j-th largest μ, counting multiplicity, falls like j^(−b). Infinite for heat.
+double decay_exponent(const SpectralKernel& kernel, int dimension);
+
 /// μ_k for every level.
 Vector level_weights(const SpectralKernel& kernel, const Spectrum& spectrum);
 

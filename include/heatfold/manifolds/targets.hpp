@@ -7,6 +7,9 @@
 
 namespace heatfold {
 
+/// The energy E_k of Σ coefficients_j e_j on each level: the sum of its squared coefficients there.
+Vector level_energies(const Spectrum& spectrum, const VectorView& coefficients);
+
 /// A function on a manifold whose energy E_k on each level is known. Copies share the data.
 class Target {
  public:
@@ -41,7 +44,7 @@ class Target {
 enum class TargetFamily {
   kPowerLaw,     ///< Zonal, E_k = μ_k^s / (k + 1). The s-norm diverges like a logarithm.
   kExponential,  ///< Zonal, E_k = μ_k^s / (k + 1)². The s-norm is finite, and no higher one.
-  kGapped,       ///< c_j = i^(−sb − ½) on mode number j = i² alone. Not for the heat kernel.
+  kGapped,       ///< gapped_coefficients() with a gap of 2. Not for the heat kernel.
 };
 
 /// "power-law", "exponential" or "gapped". Throws InputError, listing them, for any other.
@@ -49,6 +52,10 @@ TargetFamily target_family_named(std::string_view name);
 
 /// Exponential for the heat kernel, else power-law.
 TargetFamily usual_target_family(const SpectralKernel& kernel);
+
+/// c_j = i^(−(a + 1)/2) on mode number j = ⌈i^q⌉, for i = 1, 2, ..., and 0 elsewhere. For a kernel
+/// with decay exponent b the smoothness is a / qb. A `gap` q of 1 leaves no mode out.
+Vector gapped_coefficients(Index modes, double decay, double gap);
 
 /// A target of smoothness s on all the levels of `spectrum`. The pole is on the first axis.
 Target smooth_target(const ExactSpectrum& spectrum, const SpectralKernel& kernel, double smoothness,
