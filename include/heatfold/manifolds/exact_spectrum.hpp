@@ -10,7 +10,7 @@ namespace heatfold {
 
 inline constexpr Index kMaxLevels = 1'000'000;
 /// The most eigenfunctions that are ever listed. Kernels on a sphere need none.
-inline constexpr Index kMaxExactModes = 4'000'000;
+inline constexpr Index kMaxExactModes = 1'000'000;
 
 /// The lowest levels of a sphere, flat torus or ball. A point off the manifold counts as the
 /// nearest point on it. Immutable; copies share the data.
@@ -68,8 +68,8 @@ class ExactSpectrum final : public Eigenbasis {
 Index levels_for_modes(const Manifold& manifold, Index modes);
 
 /// The fewest levels for which a bound on the rest, Σ d_k μ_k, is below `tolerance` × K(x, x).
-/// Throws InputError if that is more than kMaxLevels.
+/// Stops at `most` if that is given; otherwise throws InputError if so many cannot be listed.
 Index levels_for_kernel(const Manifold& manifold, const SpectralKernel& kernel,
-                        double tolerance = 1e-15);
+                        double tolerance = 1e-15, std::optional<Index> most = {});
 
 }  // namespace heatfold

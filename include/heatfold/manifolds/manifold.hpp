@@ -12,7 +12,7 @@ inline constexpr int kMaxManifoldDimension = 4096;
 enum class Space {
   kSphere,  ///< S^m in m + 1 coordinates. The circle is S¹.
   kTorus,   ///< The flat T^m, as m circles in 2m coordinates: cos, sin, cos, sin, ...
-  kBall,    ///< S^m without its last coordinate: the density is ∝ (1 − |x|²/radius²)^(−1/2).
+  kBall,  ///< S^m without its last coordinate: the density is ∝ (1 − |x|²/radius²)^(−1/2).
 };
 
 /// A manifold whose spectrum is known, and how its points are written.
@@ -30,16 +30,25 @@ struct Manifold {
   /// "circle", "sphere", "torus" or "ball". The dimension is 2 unless given, or the circle's 1.
   static Manifold named(std::string_view name, std::optional<int> dimension = {},
                         double radius = 1);
-  /// The named manifold on which the points lie: a sphere of any centre, radius and position, or
-  /// a torus or ball about the origin. Throws InputError, naming a row, if there is none.
+  /// The named manifold on which the points lie: a sphere of any centre and position, or a torus
+  /// or ball about the origin. The radius is measured, except that a ball's and that of arc lengths
+  /// is 1, unless given. Throws InputError, naming a row, if a point is a tenth of it away.
   static Manifold through(std::string_view name, const MatrixView& points,
-                          std::optional<int> dimension = {});
+                          std::optional<int> dimension = {}, std::optional<double> radius = {});
 
   /// Throws InputError for a field out of range. Every function that takes a manifold calls it.
   void validate() const;
 
   std::string_view name() const;
+  /// The circle is both a sphere and a torus.
+  bool is_sphere() const { return space == Space::kSphere || (is_torus() && dimension == 1); }
+  bool is_torus() const {
+    return space == Space::kTorus || (space == Space::kSphere && dimension == 1);
+  }
   Index ambient_dimension() const;
+  /// The columns of to_unit(), and how many of them lie on each sphere, circle or ball.
+  Index unit_dimension() const;
+  Index factor_width() const;
   /// The ball's is that of its weight: half the sphere's.
   double volume() const;
   double log_volume() const;
