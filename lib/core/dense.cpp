@@ -15,6 +15,7 @@ void dormtr_(const char* side, const char* triangle, const char* transpose, cons
 void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* lda,
              double* values, double* work, const int* work_size, int* iwork, const int* iwork_size,
              int* info);
+void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int* info);
 void dsygvd_(const int* type, const char* job, const char* triangle, const int* n, double* a,
              const int* lda, double* b, const int* ldb, double* values, double* work,
              const int* work_size, int* iwork, const int* iwork_size, int* info);
@@ -54,6 +55,17 @@ Eigenpairs symmetric_eigen(Matrix a) { return divide_and_conquer(std::move(a), n
 
 Eigenpairs symmetric_eigen(Matrix a, Matrix b) {
   return divide_and_conquer(std::move(a), b.data());
+}
+
+Matrix cholesky(Matrix a) {
+  const int n = int(a.rows());
+  int info = 0;
+  if (n > 0) dpotrf_("U", &n, a.data(), &n, &info);
+  if (info != 0) {
+    throw NumericalError(fmt::format("a dense matrix of size {} is not positive definite", n));
+  }
+  a.triangularView<Eigen::StrictlyUpper>().setZero();
+  return a;
 }
 
 Tridiagonal tridiagonalize(Matrix a, Matrix b) {

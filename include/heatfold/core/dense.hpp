@@ -16,6 +16,9 @@ Eigenpairs symmetric_eigen(Matrix a);
 /// A v = λ B v with VᵀBV = I. Throws NumericalError unless B is positive definite.
 Eigenpairs symmetric_eigen(Matrix a, Matrix b);
 
+/// The lower triangular L with LLᵀ = A. Throws NumericalError unless A is positive definite.
+Matrix cholesky(Matrix a);
+
 /// T = QᵀAQ, and QᵀB.
 struct Tridiagonal {
   Vector diagonal;
