@@ -20,3 +20,8 @@ foreach(area IN LISTS folders)
     PRIVATE heatfold GTest::gmock_main rapidcheck fmt::fmt ${OPENBLAS_LIBRARY})
   gtest_discover_tests(test_${area} DISCOVERY_MODE PRE_TEST)
 endforeach()
+
+find_package(nlohmann_json REQUIRED)
+add_dependencies(test_cli heatfold_cli)
+target_link_libraries(test_cli PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(test_cli PRIVATE HEATFOLD_PROGRAM_DIR="${PROJECT_BINARY_DIR}")
