@@ -1,5 +1,10 @@
 #include "cloud_input.hpp"
 
+#include <fmt/core.h>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+
 namespace heatfold::cli {
 
 Summary CloudFile::summary() const {
@@ -22,6 +27,21 @@ CloudFile CloudInput::read() const {
   file.warnings = file.table.warnings;
   file.schema = choose_columns(file.table, columns, file.warnings);
   return file;
+}
+
+Matrix points_at(const CloudFile& file, const std::vector<Index>& rows) {
+  for (const Index row : rows) {
+    if (row >= 0 && row < file.table.rows()) continue;
+    throw InputError(fmt::format("{}: there is no row {}; they run from 0 to {}", file.table.source,
+                                 row, file.table.rows() - 1));
+  }
+  return points_of(file.table, file.schema)(rows, Eigen::all);
+}
+
+void require_modes(Index modes) {
+  if (modes < 1 || modes > kMaxModes) {
+    throw InputError(fmt::format("--modes is {}; it must be from 1 to {}", modes, kMaxModes));
+  }
 }
 
 std::vector<std::string> numbered(const std::string& prefix, Index count, Index first) {

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "heatfold/io/columns.hpp"
+#include "heatfold/kernel/spectrum.hpp"
 #include "heatfold/laplacian/laplacian.hpp"
 
 namespace heatfold::cli {
@@ -32,10 +33,28 @@ struct LaplacianInput {
   std::string weighting;
 
   void declare(Options& options);
-  LaplacianOptions options() const;
-  /// From the table's faces if it has any and no other weighting was asked for.
-  Laplacian build(const PointCloud& cloud, const Table& table) const;
+  /// Whether neither these arguments nor a mesh dictate the weights.
+  bool is_automatic(const CloudFile& file) const;
+  /// From the file's faces, if it has any and the arguments ask for nothing else.
+  Laplacian build(const PointCloud& cloud, const CloudFile& file) const;
+
+ private:
+  bool uses_faces(const CloudFile& file) const;
 };
+
+/// The cloud of a file's points; an error names the file.
+PointCloud cloud_of(const MatrixView& points, const CloudFile& file);
+
+/// Loads what `spectrum -o` saved, and makes the file's coordinates those of the spectrum, unless
+/// the user named them.
+std::shared_ptr<const Spectrum> read_spectrum(const std::string& path, const CloudInput& input,
+                                              CloudFile& file);
+
+/// The points of some rows, counted from 0.
+Matrix points_at(const CloudFile& file, const std::vector<Index>& rows);
+
+/// Refuses a number of modes before any file is read.
+void require_modes(Index modes);
 
 /// Adds the dimension, components, volume and weighting, and the Laplacian's warnings.
 void describe(const Laplacian& laplacian, Summary& summary);

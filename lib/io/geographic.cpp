@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -44,6 +45,24 @@ Matrix geographic_gradients(const MatrixView& points, const MatrixView& gradient
     const auto axes = east_and_north(points.row(row));
     for (Index t = 0; 3 * t < gradients.cols(); ++t) {
       parts.block<1, 2>(row, 2 * t) = gradients.block<1, 3>(row, 3 * t) * axes.transpose();
+    }
+  }
+  return parts;
+}
+
+Matrix geographic_gradient_std(const MatrixView& points, const MatrixView& deviations) {
+  // East has no z, so var z = cos²(latitude) var north; and the two variances sum to the three.
+  // Within a degree of a pole that says nothing, and they share the sum evenly.
+  constexpr double kPolarCap = 1e-4;
+  Matrix parts(deviations.rows(), deviations.cols() / 3 * 2);
+  for (Index row = 0; row < deviations.rows(); ++row) {
+    const double squared_cosine = points.block<1, 2>(row, 0).squaredNorm();
+    const double evenly = std::max(0.0, kPolarCap - squared_cosine);
+    for (Index t = 0; 3 * t < deviations.cols(); ++t) {
+      const double sum = deviations.block<1, 3>(row, 3 * t).squaredNorm();
+      const double vertical = std::pow(deviations(row, 3 * t + 2), 2);
+      const double north = std::min(sum, (vertical + evenly * sum / 2) / (squared_cosine + evenly));
+      parts.block<1, 2>(row, 2 * t) << std::sqrt(sum - north), std::sqrt(north);
     }
   }
   return parts;

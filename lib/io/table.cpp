@@ -127,6 +127,22 @@ Computed Computed::of(Matrix values, std::vector<std::string> names) {
           }};
 }
 
+Matrix side_by_side(std::initializer_list<MatrixView> blocks) {
+  Index rows = 0;
+  Index columns = 0;
+  for (const MatrixView& block : blocks) {
+    rows = std::max(rows, block.rows());
+    columns += block.cols();
+  }
+  Matrix joined(rows, columns);
+  Index start = 0;
+  for (const MatrixView& block : blocks) {
+    if (block.cols() > 0) joined.middleCols(start, block.cols()) = block;
+    start += block.cols();
+  }
+  return joined;
+}
+
 Output::Output(const Table& table, const MatrixView& points, const Computed& computed)
     : table(table), points(points), computed(computed) {
   std::set<std::string> taken(computed.names.begin(), computed.names.end());
@@ -150,12 +166,7 @@ void Output::for_blocks(const std::function<void(Index, const Matrix&)>& visit) 
     const ProgressListener whole_job_only([](std::string_view, double) {});
     const Index count = std::min(step, table.rows() - begin);
     Matrix block = own < width ? computed.rows(begin, begin + count) : Matrix(count, 0);
-    if (own > 0) {
-      Matrix joined(count, width);
-      joined.leftCols(own) = table.numbers.middleRows(begin, count);
-      joined.rightCols(width - own) = block;
-      block = std::move(joined);
-    }
+    if (own > 0) block = side_by_side({table.numbers.middleRows(begin, count), block});
     visit(begin, block);
   }
 }

@@ -13,8 +13,9 @@ namespace {
 
 void require_coordinates(const LearntSpectrum& spectrum, Index count) {
   if (count < 1 || count >= spectrum.modes()) {
-    throw InputError(fmt::format("{} diffusion coordinates were asked for; {} modes give from 1 to {}",
-                                 count, spectrum.modes(), spectrum.modes() - 1));
+    throw InputError(
+        fmt::format("{} diffusion coordinates were asked for; {} modes give from 1 to {}", count,
+                    spectrum.modes(), spectrum.modes() - 1));
   }
 }
 
@@ -50,7 +51,8 @@ std::shared_ptr<const Field> diffusion_coordinates(const LearntSpectrum& spectru
   require_coordinates(spectrum, count);
   const Index pieces = std::min(spectrum.laplacian().components(), spectrum.modes());
   const Index used = std::max(count + 1, pieces);
-  const Vector damping = time == 0 ? Vector::Ones(used).eval() : level_weights(Heat{time}, spectrum);
+  const Vector damping =
+      time == 0 ? Vector::Ones(used).eval() : level_weights(Heat{time}, spectrum);
   Matrix coefficients = damping.head(used).asDiagonal();
   coefficients.topLeftCorner(pieces, pieces) = constant_first(spectrum, pieces);
   return spectrum.combination(coefficients.middleCols(1, count));

@@ -19,8 +19,8 @@ namespace {
 /// f(A)u from `terms` Chebyshev terms, for an operator A whose eigenvalues lie in [0, 1].
 Matrix chebyshev_series(const std::function<double(double)>& f, Index terms,
                         const std::function<Matrix(const Matrix&)>& apply, Matrix u) {
-  const Eigen::ArrayXd angles =
-      (Eigen::ArrayXd::LinSpaced(terms, 0, double(terms - 1)) + 0.5) * std::numbers::pi / double(terms);
+  const Eigen::ArrayXd angles = (Eigen::ArrayXd::LinSpaced(terms, 0, double(terms - 1)) + 0.5) *
+                                std::numbers::pi / double(terms);
   const Eigen::ArrayXd samples = (angles / 2).cos().square().unaryExpr(f) * 2 / double(terms);
   Matrix sum = samples.sum() / 2 * u;
   Matrix previous = Matrix::Zero(u.rows(), u.cols());
@@ -38,7 +38,8 @@ Vector inverse_mass(const Laplacian& laplacian) {
   return (laplacian.mass().array() > 0).select(laplacian.mass().cwiseInverse(), 0);
 }
 
-Matrix flow_by_products(const SparseMatrix& generator, double bound, Index terms, double time, Matrix u) {
+Matrix flow_by_products(const SparseMatrix& generator, double bound, Index terms, double time,
+                        Matrix u) {
   const auto apply = [&](const Matrix& x) {
     const ProgressListener whole_series_only([](std::string_view, double) {});
     Matrix y(x.rows(), x.cols());
@@ -48,7 +49,8 @@ Matrix flow_by_products(const SparseMatrix& generator, double bound, Index terms
     });
     return y;
   };
-  return chebyshev_series([&](double x) { return std::exp(-time * bound * x); }, terms, apply, std::move(u));
+  return chebyshev_series([&](double x) { return std::exp(-time * bound * x); }, terms, apply,
+                          std::move(u));
 }
 
 Matrix flow_by_solves(const Laplacian& laplacian, double time, Matrix u) {
@@ -65,7 +67,8 @@ Matrix flow_by_solves(const Laplacian& laplacian, double time, Matrix u) {
   system.makeCompressed();
   const SparseCholesky factor(system);
   return chebyshev_series([](double x) { return std::exp((1 - 1 / x) / kGamma); }, kTerms,
-                          [&](const Matrix& x) { return factor.solve(shift.asDiagonal() * x); }, std::move(u));
+                          [&](const Matrix& x) { return factor.solve(shift.asDiagonal() * x); },
+                          std::move(u));
 }
 
 /// At each node, the mean over its piece.
@@ -120,7 +123,8 @@ Matrix flow_from_nodes(const Laplacian& laplacian, Matrix u, double time) {
 }
 
 void require_flow_memory(const Laplacian& laplacian, Index columns) {
-  require_memory(8.0 * sizeof(double) * double(laplacian.cloud().rows()) * double(columns), "the heat flow");
+  require_memory(8.0 * sizeof(double) * double(laplacian.cloud().rows()) * double(columns),
+                 "the heat flow");
 }
 
 }  // namespace
@@ -128,7 +132,8 @@ void require_flow_memory(const Laplacian& laplacian, Index columns) {
 Matrix heat_flow(const Laplacian& laplacian, const MatrixView& values, double time) {
   const PointCloud& cloud = laplacian.cloud();
   if (values.rows() != cloud.rows()) {
-    throw InputError(fmt::format("there are {} rows of values for {} points", values.rows(), cloud.rows()));
+    throw InputError(
+        fmt::format("there are {} rows of values for {} points", values.rows(), cloud.rows()));
   }
   require_finite(values, "the values to diffuse");
   require_flow_memory(laplacian, values.cols());
@@ -144,8 +149,8 @@ Matrix heat_flow(const Laplacian& laplacian, const MatrixView& values, double ti
 Matrix heat_from(const Laplacian& laplacian, const MatrixView& sources, double time) {
   const PointCloud& cloud = laplacian.cloud();
   if (sources.cols() != cloud.ambient_dimension()) {
-    throw InputError(fmt::format("a source has {} coordinates, but the cloud has {}", sources.cols(),
-                                 cloud.ambient_dimension()));
+    throw InputError(fmt::format("a source has {} coordinates, but the cloud has {}",
+                                 sources.cols(), cloud.ambient_dimension()));
   }
   require_finite(sources, "the sources");
   require_flow_memory(laplacian, sources.rows());
@@ -163,7 +168,8 @@ Matrix heat_from(const Laplacian& laplacian, const MatrixView& sources, double t
 }
 
 double spacing_time(const Laplacian& laplacian) {
-  return std::pow(laplacian.volume() / double(laplacian.cloud().size()), 2.0 / laplacian.dimension());
+  return std::pow(laplacian.volume() / double(laplacian.cloud().size()),
+                  2.0 / laplacian.dimension());
 }
 
 }  // namespace heatfold

@@ -52,12 +52,14 @@ std::vector<MeshTriangle> triangles_of(const PointCloud& cloud, const Faces& fac
   std::vector<Node> polygon;
   for (Index face = 0; face < faces.size(); ++face) {
     if (faces[face].size() > kMaxCorners) {
-      throw InputError(fmt::format("face {} has {} corners; the limit is {}", face, faces[face].size(), kMaxCorners));
+      throw InputError(fmt::format("face {} has {} corners; the limit is {}", face,
+                                   faces[face].size(), kMaxCorners));
     }
     polygon.clear();
     for (const Node row : faces[face]) {
       if (row < 0 || row >= cloud.rows()) {
-        throw InputError(fmt::format("face {} uses vertex {}, but there are {}", face, row, cloud.rows()));
+        throw InputError(
+            fmt::format("face {} uses vertex {}, but there are {}", face, row, cloud.rows()));
       }
       polygon.push_back(cloud.node_of_row()[row]);
     }
@@ -81,9 +83,11 @@ double add_triangle(const PointCloud& cloud, const MeshTriangle& triangle,
   constexpr double kFlattest = 1e-6;
   std::array<MeshPoint, 3> p;
   for (int i = 0; i < 3; ++i) p[i] = mesh_point(cloud, triangle[i]);
-  const double longest = std::max({CGAL::squared_distance(p[0], p[1]), CGAL::squared_distance(p[1], p[2]),
-                                   CGAL::squared_distance(p[2], p[0])});
-  const double area = std::max(std::sqrt(CGAL::squared_area(p[0], p[1], p[2])), kFlattest * longest);
+  const double longest =
+      std::max({CGAL::squared_distance(p[0], p[1]), CGAL::squared_distance(p[1], p[2]),
+                CGAL::squared_distance(p[2], p[0])});
+  const double area =
+      std::max(std::sqrt(CGAL::squared_area(p[0], p[1], p[2])), kFlattest * longest);
   for (int i = 0; i < 3; ++i) {
     const int j = (i + 1) % 3;
     const int k = (i + 2) % 3;
@@ -116,7 +120,8 @@ Laplacian mesh_laplacian(const PointCloud& cloud, const Faces& faces) {
   Graph graph{{sums.outerIndexPtr(), sums.outerIndexPtr() + sums.rows() + 1},
               {sums.innerIndexPtr(), sums.innerIndexPtr() + sums.nonZeros()}};
   const double scale = cloud.frame().scale;
-  return {cloud, 2, Weighting::kMesh, std::move(graph), sums.coeffs().matrix(), scale * scale * mass};
+  return {
+      cloud, 2, Weighting::kMesh, std::move(graph), sums.coeffs().matrix(), scale * scale * mass};
 }
 
 }  // namespace heatfold

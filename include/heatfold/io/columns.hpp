@@ -31,6 +31,14 @@ Index find_column(const Table& table, const std::string& name);
 /// infinity.
 Matrix numeric_columns(const Table& table, const std::vector<std::string>& names);
 
+/// The same, where no cell may be missing.
+Matrix complete_columns(const Table& table, const std::vector<std::string>& names);
+
+/// A model's schema, with its coordinates named as in another table: the `given` columns, else
+/// those of the same names, else, where one side has no names, the obvious `dimension` ones.
+Schema match_columns(const Table& table, Schema schema, Index dimension,
+                     const std::vector<std::string>& given = {});
+
 /// The schema's coordinates, in this or another table, as finite points: on the unit sphere if it
 /// is geographic. `count` is their number, for a schema without names.
 Matrix points_of(const Table& table, const Schema& schema, Index count = 0);
@@ -40,6 +48,9 @@ Matrix take_points(Table& table, const Schema& schema);
 /// The schema's targets, or one column of class numbers; NaN where a row has no label.
 Matrix targets_of(const Table& table, const Schema& schema);
 
+/// A column of weights, none negative. Only a row without a label may leave it empty.
+Vector label_weights(const Table& table, const std::string& name, const MatrixView& targets);
+
 /// Rows of latitude and longitude in degrees, as points of the unit sphere.
 Matrix to_unit_sphere(const MatrixView& degrees);
 
@@ -48,6 +59,8 @@ Eigen::Matrix<double, 2, 3> east_and_north(const Eigen::RowVector3d& point);
 
 /// Gradients (n × 3T) at points of the unit sphere as east and north parts (n × 2T), per radian.
 Matrix geographic_gradients(const MatrixView& points, const MatrixView& gradients);
+/// Likewise the standard deviations of gradients.
+Matrix geographic_gradient_std(const MatrixView& points, const MatrixView& deviations);
 /// Likewise Hessians, from n × 9T to n × 4T.
 Matrix geographic_hessians(const MatrixView& points, const MatrixView& hessians);
 

@@ -75,6 +75,9 @@ struct Computed {
   static Computed of(Matrix values, std::vector<std::string> names);
 };
 
+/// The columns of matrices with the same rows, one after another. Empty ones are left out.
+Matrix side_by_side(std::initializer_list<MatrixView> blocks);
+
 /// Writes the table's columns, then the computed ones, as the extension says: .npy, .ply, .vtk,
 /// .tsv, or else CSV. Only text formats keep text columns. PLY and VTK place each row at its
 /// first three coordinates in `points`; the others do not read them.
