@@ -5,6 +5,8 @@ option(HEATFOLD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HEATFOLD_APPS "Build the heatfold program" ${PROJECT_IS_TOP_LEVEL})
 option(HEATFOLD_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(HEATFOLD_PYTHON "Build the Python package, into python/ of the build folder" OFF)
+option(HEATFOLD_SANITIZE "Build with AddressSanitizer, UBSan and assertions" OFF)
+option(HEATFOLD_FUZZ "Build the fuzzers, sanitized; needs Clang" OFF)
 set(HEATFOLD_ARCH native CACHE STRING
   "Processor to compile for: a value of -march, 'portable', or empty for the compiler's default")
 
@@ -15,7 +17,17 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
+if(HEATFOLD_SANITIZE OR HEATFOLD_FUZZ)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    $<$<BOOL:${HEATFOLD_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_compile_options(${sanitizers} -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()
+
 add_subdirectory(lib)
+if(HEATFOLD_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(HEATFOLD_APPS)
   add_subdirectory(apps/cli)
 endif()

@@ -1,0 +1,15 @@
+find_package(ZLIB REQUIRED)
+add_executable(fuzz_model model_fuzzer.cpp)
+target_link_libraries(fuzz_model PRIVATE ZLIB::ZLIB)
+set(fuzzers fuzz_model)
+
+foreach(extension csv pts npy ply obj off pcd las)
+  add_executable(fuzz_${extension} table_fuzzer.cpp)
+  target_compile_definitions(fuzz_${extension} PRIVATE FUZZED_NAME="input.${extension}")
+  list(APPEND fuzzers fuzz_${extension})
+endforeach()
+
+foreach(fuzzer IN LISTS fuzzers)
+  target_link_libraries(${fuzzer} PRIVATE heatfold)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+endforeach()
