@@ -53,14 +53,18 @@ double log_unit_heat(const Manifold& manifold, double time, const RowVector& x,
   return near + std::log1p(std::expm1(std::min(far - near, 0.0)) / 2);
 }
 
+// At such short times most entries are below the rounding of the diagonal, by a Gaussian's bound
+// on their chord, which is no longer than their distance.
 Matrix heat_by_entries(const Manifold& manifold, double time, const Matrix& x, const Matrix& y,
                        double log_scale) {
-  Matrix result(x.rows(), y.rows());
-  parallel_for(result.size(), 256, [&](Index begin, Index end) {
-    for (Index entry = begin; entry < end; ++entry) {
-      result.data()[entry] =
-          std::exp(log_unit_heat(manifold, time, x.row(entry / y.rows()), y.row(entry % y.rows())) +
-                   log_scale);
+  const double reach = 4 * time * (50 + manifold.dimension * std::log1p(1 / time));
+  Matrix result = Matrix::Zero(x.rows(), y.rows());
+  parallel_for(x.rows(), 4, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      for (Index j = 0; j < y.rows(); ++j) {
+        if ((x.row(i) - y.row(j)).squaredNorm() > reach) continue;
+        result(i, j) = std::exp(log_unit_heat(manifold, time, x.row(i), y.row(j)) + log_scale);
+      }
     }
   });
   return result;
