@@ -126,8 +126,8 @@ Matrix draw_points(const Shape& shape, Index coordinates, const SampleOptions& o
 Matrix curl_coordinates(const Matrix& points, double rho) {
   const double extent = (points.colwise().maxCoeff() - points.colwise().minCoeff()).maxCoeff();
   if (extent >= kTurn * rho) {
-    throw InputError(
-        fmt::format("curved is {}; below {:.4g} the cloud wraps onto itself", rho, extent / kTurn));
+    throw InputError(fmt::format(
+        "the curving radius is {}; below {:.4g} the cloud wraps onto itself", rho, extent / kTurn));
   }
   Matrix curled(points.rows(), 2 * points.cols());
   parallel_for(points.size(), kSampleGrain, [&](Index begin, Index end) {

@@ -25,8 +25,8 @@ Target gapped_target(const std::shared_ptr<const ExactSpectrum>& basis, double d
   const double modes = basis->multiplicities().sum();
   if (std::isinf(decay)) throw InputError("a gapped target needs a Matérn or power-law kernel");
   if (modes > double(kMaxExactModes)) {
-    throw InputError(fmt::format("a gapped target on {} modes is past the limit of {}", modes,
-                                 kMaxExactModes));
+    throw InputError(
+        fmt::format("a gapped target on {} modes is past the limit of {}", modes, kMaxExactModes));
   }
   return Target::from_coefficients(basis, gapped_coefficients(Index(modes), kGap * decay, kGap));
 }
