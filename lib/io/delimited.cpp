@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 
@@ -43,12 +44,20 @@ class DelimitedReader {
   Index find_rows(std::string_view text) {
     Index rows = 0;
     Index previous_line = -1;
+    std::array<std::pair<std::string_view, Index>, 4> latest;
     for (Records records(text, layout_.dialect); records.next();) {
       if (records.line() < layout_.first_line) continue;
       if (rows % grain_ == 0) chunks_.push_back(records);
       if (records.line() != previous_line + 1) lines_[rows] = records.line();
       previous_line = records.line();
+      latest[rows % latest.size()] = {records.record(), records.line()};
       if (++rows > kMaxPoints) break;
+    }
+    for (size_t dropped = 0; dropped < latest.size() && rows > 1; ++dropped, --rows) {
+      const auto [record, line] = latest[(rows - 1) % latest.size()];
+      if (!is_footer(record, layout_)) break;
+      layout_.warnings.push_back(
+          fmt::format("line {} is a total or a note, and was skipped", line));
     }
     // Rows may stop short of a wide header, but not so far that a small file fills the memory.
     if (double(rows) * double(layout_.width) > 16 * double(text.size())) {
@@ -124,7 +133,7 @@ class DelimitedReader {
         ++balance;
       } else if (!is_missing(cell)) {
         const bool numeric = looks_numeric(cell);
-        balance += numeric ? 1 : -1;
+        balance += numeric || decorates_number(cell) ? 1 : -1;
         if (!column.fault.empty()) continue;
         column.fault = fmt::format(
             "{}, column {}: {} {}", table_.place(row), cited(column.name), cited(cell),

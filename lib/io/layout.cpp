@@ -64,7 +64,7 @@ size_t numeric_bytes(const Sample& sample) {
 }
 
 Sample best_sample(std::string_view text) {
-  const char newline = text.find('\n') == text.npos ? '\r' : '\n';
+  const char newline = newline_of(text);
   std::optional<Sample> best;
   size_t most = 0;
   for (const char separator : {',', '\t', ';', '|', ' '}) {
@@ -194,6 +194,28 @@ bool looks_numeric(std::string_view cell) {
     if (plain.size() > 64) return false;
   }
   return is_number(trimmed(plain));
+}
+
+bool decorates_number(std::string_view cell) {
+  constexpr size_t kLongestPrefix = 4;
+  constexpr size_t kLongestSuffix = 8;
+  const size_t first = cell.find_first_of("0123456789");
+  const size_t last = cell.find_last_of("0123456789");
+  if (first > kLongestPrefix || cell.size() - last - 1 > kLongestSuffix) return false;
+  const auto is_letter = [](char c) { return c == '#' || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
+  return std::none_of(cell.begin(), cell.begin() + first, is_letter) &&
+         looks_numeric(cell.substr(first, last + 1 - first));
+}
+
+bool is_footer(std::string_view record, const Layout& layout) {
+  Records records(record, layout.dialect);
+  if (layout.width < 2 || !records.next()) return false;
+  const auto& cells = records.cells();
+  const std::set<std::string> totals = {"total", "totals", "total:", "grand total",
+                                        "sum",   "mean",   "average"};
+  return totals.contains(lower_case(cells[0])) ||
+         (is_word(cells[0]) &&
+          std::count(cells.begin(), cells.end(), "") + 1 == Index(cells.size()));
 }
 
 Layout find_layout(std::string_view text) {

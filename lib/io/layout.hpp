@@ -17,5 +17,10 @@ Layout find_layout(std::string_view text);
 
 /// Whether a person would take a cell for a number, as with 1,234.5 or 12%.
 bool looks_numeric(std::string_view cell);
+/// Whether a cell is a number with a unit or sign around it, as with 12 m, $3 or (4.5).
+bool decorates_number(std::string_view cell);
+
+/// Whether a record at a table's end is a total or a note, and no point.
+bool is_footer(std::string_view record, const Layout& layout);
 
 }  // namespace heatfold

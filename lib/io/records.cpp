@@ -82,6 +82,7 @@ const std::vector<std::string_view>& Records::cells() {
     }
     cells_.push_back(quoted_ ? unquoted(cell) : cell);
   }
+  if (cells_.empty()) cells_.emplace_back();
   return cells_;
 }
 

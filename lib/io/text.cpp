@@ -64,7 +64,7 @@ void append_number(std::string& text, double number) {
 }
 
 Scanner Scanner::line(char comment) {
-  const size_t end = std::min(rest_.find('\n'), rest_.size());
+  const size_t end = std::min(rest_.find(newline_), rest_.size());
   Scanner line = *this;
   line.rest_ = rest_.substr(0, std::min(end, rest_.substr(0, end).find(comment)));
   rest_.remove_prefix(std::min(end + 1, rest_.size()));
@@ -93,7 +93,8 @@ Index Scanner::count(Index most) {
 }
 
 void Scanner::fail(std::string_view cause) const {
-  throw InputError(fmt::format("line {}: {}", 1 + std::count(start_, rest_.data(), '\n'), cause));
+  throw InputError(
+      fmt::format("line {}: {}", 1 + std::count(start_, rest_.data(), newline_), cause));
 }
 
 }  // namespace heatfold

@@ -24,6 +24,8 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+inline char newline_of(std::string_view text) { return text.find('\n') == text.npos ? '\r' : '\n'; }
+
 std::string lower_case(std::string_view text);
 /// In single quotes, shortened and without control characters, for a message.
 std::string cited(std::string_view text);
@@ -38,7 +40,8 @@ void append_number(std::string& text, double number);
 /// Takes words and lines from the front of a text. What fails throws InputError with the line.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text) : start_(text.data()), rest_(text) {}
+  explicit Scanner(std::string_view text)
+      : start_(text.data()), rest_(text), newline_(newline_of(text)) {}
 
   std::string_view rest() const { return rest_; }
   /// A scanner of the next line alone, up to any `comment` mark.
@@ -57,6 +60,7 @@ class Scanner {
  private:
   const char* start_;
   std::string_view rest_;
+  char newline_;
 };
 
 }  // namespace heatfold

@@ -36,7 +36,7 @@ std::vector<Attribute> attributes_of(const Output& output) {
     }
     for (char& c : name) c = (c >= 0 && c <= ' ') || c == '%' ? '_' : c;
     if (name.empty()) name = default_name(column);
-    while (!taken.insert(lower_case(name)).second) name += "_value";
+    while (!taken.insert(lower_case(name)).second) name += fmt::format("_{}", column);
     attributes.push_back({name, column});
   }
   return attributes;

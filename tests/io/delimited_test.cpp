@@ -52,6 +52,7 @@ TEST(Delimited, EverySpellingOfATableGivesTheSameNumbers) {
            "a,b,value\nm,m,K\n1.5,-2,0.25\n1000,0.125,\n3,4.5,7\n",
            "# a,b,value\n1.5,-2,0.25\n# a remark\n1000,0.125,nan\n3,4.5,7\n",
            "//a,b,value\n1.5,-2,0.25\n1000,0.125,nan\n3,4.5,7\n",
+           "n,a,b,value\nx,1.5,-2,0.25\ny,1000,0.125,\nz,3,4.5,7\nTotal,9,9,9\nSource: us\n",
            "a,b,value,,\n1.5,-2,0.25,,\n1000,0.125,,,\n3,4.5,7,,\n",
            "a,b,value\n1.5,-2,0.25,\n1000,0.125,,\n3,4.5,7,\n",
            "a,b,value\n1.5,-2,0.25\n1000,0.125\n3,4.5,7\n",
@@ -89,6 +90,7 @@ TEST(Delimited, FaultsAreNamedWithTheirLine) {
   EXPECT_THAT(complaint("a,b,c\n1,2,3\n"),
               HasSubstr("no column 'value'; the columns are 'a', 'b', 'c'"));
   EXPECT_THAT(complaint("a,value,value\n1,2,3\n"), HasSubstr("both called"));
+  EXPECT_THAT(complaint("a,b,value\n1.5 m,2,3\n(4),5,6\n"), HasSubstr("'1.5 m' is not a number"));
   EXPECT_THAT(complaint("a,b,value\n"), HasSubstr("no rows"));
   EXPECT_THAT(complaint(""), HasSubstr("empty"));
   EXPECT_THAT(complaint(std::string("\xFF\xFE"
