@@ -28,17 +28,25 @@ std::vector<double> rounded(const VectorView& values) {
 }
 
 /// The first three columns, with zeros for those that are absent.
+Matrix three_wide(const Matrix& rows) {
+  const Index kept = std::min<Index>(rows.cols(), 3);
+  Matrix wide = Matrix::Zero(rows.rows(), 3);
+  wide.leftCols(kept) = rows.leftCols(kept);
+  return wide;
+}
+
 Json three_columns(const Matrix& rows) {
-  Json columns;
-  for (Index a = 0; a < 3; ++a) {
-    columns.push_back(rounded(a < rows.cols() ? Vector(rows.col(a)) : Vector::Zero(rows.rows())));
-  }
-  return columns;
+  const Matrix wide = three_wide(rows);
+  return {rounded(wide.col(0)), rounded(wide.col(1)), rounded(wide.col(2))};
+}
+
+Frame view_frame(const CloudView& view) {
+  return view.geographic ? Frame{RowVector::Zero(3)} : Frame::around(view.points);
 }
 
 Json cloud_json(const CloudView& view) {
   const Index width = view.points.cols();
-  const Frame frame = view.geographic ? Frame{RowVector::Zero(3)} : Frame::around(view.points);
+  const Frame frame = view_frame(view);
   const auto placed = [&](const Matrix& points) {
     if (points.size() == 0) return three_columns(Matrix());
     if (points.cols() != width) throw InputError("the parts of a cloud view differ in dimension");
@@ -106,6 +114,10 @@ std::string script_data(const Json& json) {
 }
 
 }  // namespace
+
+Matrix view_positions(const CloudView& view) {
+  return three_wide(view_frame(view).to_own(view.points));
+}
 
 std::string to_html(const Report& report) {
   if (page::kPlotly.empty()) {

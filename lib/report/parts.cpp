@@ -11,6 +11,7 @@
 namespace heatfold {
 
 std::string figure_text(double value) {
+  if (std::isnan(value)) return "–";
   const bool whole = std::abs(value) >= 100 && std::abs(value) < 1e6;
   return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }

@@ -11,7 +11,7 @@ namespace heatfold {
 /// Gradients are computed at so many points of a view; the page picks its arrows among them.
 inline constexpr Index kArrowPoints = 3'000;
 
-/// To three significant digits.
+/// To three significant digits; a dash for NaN.
 std::string figure_text(double value);
 /// With commas between thousands.
 std::string count_text(Index count);

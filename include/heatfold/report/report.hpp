@@ -31,6 +31,9 @@ struct CloudView {
   std::vector<Layer> layers;
 };
 
+/// The points as they are drawn: centred, rescaled, and in three coordinates.
+Matrix view_positions(const CloudView& view);
+
 struct TextTable {
   std::string title;
   std::vector<std::string> header;

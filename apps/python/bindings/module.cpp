@@ -1,0 +1,50 @@
+#include <system_error>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/parallel.hpp"
+#include "support.hpp"
+
+namespace heatfold::python {
+namespace {
+
+void bind_errors(nb::module_& module) {
+  nb::exception<InputError>(module, "InputError", PyExc_ValueError).doc() =
+      "The data or options are at fault. The message names the place, value and rule.";
+  nb::exception<NumericalError>(module, "NumericalError", PyExc_RuntimeError).doc() =
+      "A computation failed on valid input.";
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const std::system_error& error) {
+      PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
+    }
+  });
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  // Daemon threads, such as Dask's, still hold objects when Python ends.
+  nb::set_leak_warnings(false);
+  module.doc() = "The compiled library. The package `heatfold` exports its public part.";
+  module.attr("__version__") = HEATFOLD_VERSION;
+  module.def("progress_variable", &progress_variable,
+             nb::sig("def progress_variable() -> contextvars.ContextVar[object]"));
+  module.def("set_threads", &set_threads, "count"_a,
+             "Set the threads of the work that the calling thread starts. The default is one for "
+             "each core.");
+  module.def("threads", &threads, "The threads of the work that the calling thread starts.");
+  bind_errors(module);
+  bind_tables(module);
+  bind_spectrum(module);
+  bind_laplacian(module);
+  bind_diffusion(module);
+  bind_manifolds(module);
+  bind_regression(module);
+  bind_theory(module);
+  bind_studies(module);
+  bind_analysis(module);
+  bind_report(module);
+}
+
+}  // namespace heatfold::python

@@ -1,0 +1,106 @@
+"""Regression on a point cloud."""
+
+from typing import Any, Literal, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import validate_data
+
+from . import _core
+from ._base import Array, warn
+from ._supervised import PARAMETERS, SpectralEstimator, label_weights, target_names
+
+Regressor = TypeVar("Regressor", bound="SpectralRegressor")
+
+
+def _has_basis(regressor: "SpectralRegressor") -> bool:
+    if not isinstance(regressor.spectrum, _core.Eigenbasis):
+        raise AttributeError("fitting in batches needs a fixed `spectrum`")
+    return True
+
+
+class SpectralRegressor(MultiOutputMixin, RegressorMixin, SpectralEstimator):
+    __doc__ = "Regression with kernels of the manifold on which the points lie." + PARAMETERS
+
+    # Of the batches so far.
+    _sums: _core.LabelSums | None = None
+
+    def fit(
+        self: Regressor,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        unlabeled: ArrayLike | None = None,
+    ) -> Regressor:
+        """Fit y, of shape (rows,) or (rows, targets).
+
+        `unlabeled` are more points, which shape the geometry. A weight of 2 equals a repeated row.
+        """
+        self._sums = None
+        self._fit_model(*self._checked(X, y, reset=True), sample_weight, unlabeled)
+        return self
+
+    @available_if(_has_basis)
+    def partial_fit(
+        self: Regressor, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Regressor:
+        """Add a batch of labels to those of earlier calls, and refit on the fixed `spectrum`.
+
+        Memory does not grow with the labels. The first call after `fit` starts afresh.
+        """
+        sums = self._batch_sums(X, y, sample_weight, reset=self._sums is None)
+        self._fit_sums(sums if self._sums is None else self._sums + sums)
+        return self
+
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[False] = False) -> Array: ...
+    @overload
+    def predict(self, X: ArrayLike, return_std: Literal[True]) -> tuple[Array, Array]: ...
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Array | tuple[Array, Array]:
+        """The values at X; with `return_std`, also the standard deviation of a new observation."""
+        prediction = self._evaluate(self._queries(X), std=return_std)
+        values = self._shaped(prediction.values)
+        return (values, self._shaped(prediction.std)) if return_std else values
+
+    def gradient_std(self, X: ArrayLike) -> Array:
+        """The standard deviation of each entry of `gradient`."""
+        return self._shaped(self._evaluate(self._queries(X), gradient_std=True).gradient_std, 1)
+
+    def hessian(self, X: ArrayLike) -> Array:
+        """The covariant Hessian: like `gradient`, with a second axis of coordinates."""
+        points = self._queries(X)
+        hessians = self._evaluate(points, hessian=True).hessians
+        if self._schema.geographic:
+            hessians = _core.geographic_hessians(points, hessians)
+        return self._shaped(hessians, axes=2)
+
+    def laplacian(self, X: ArrayLike) -> Array:
+        """The trace of the Hessian: div grad."""
+        return self._shaped(self._evaluate(self._queries(X), laplacian=True).laplacians)
+
+    def _checked(self, X: Any, y: Any, reset: bool) -> tuple[Array, Array]:
+        numbers, targets = validate_data(
+            self, X, y, reset=reset, dtype=np.float64, order="C", multi_output=True, y_numeric=True
+        )
+        if reset:
+            self._choose_coordinates()
+            self._schema.targets = target_names(y)
+            self._flat = targets.ndim == 1
+        return numbers, np.asarray(targets, dtype=np.float64)
+
+    def _basis(self) -> _core.Eigenbasis:
+        assert isinstance(self.spectrum, _core.Eigenbasis)
+        return self.spectrum
+
+    def _batch_sums(self, X: Any, y: Any, sample_weight: Any, reset: bool) -> _core.LabelSums:
+        numbers, targets = self._checked(X, y, reset)
+        weights = label_weights(sample_weight, len(numbers))
+        return _core.LabelSums.of(self._basis(), self._placed(numbers), targets, weights)
+
+    def _fit_sums(self, sums: _core.LabelSums) -> None:
+        with self._progress():
+            self.model_ = _core.fit_sums(self._basis(), sums, self._options())
+        self._sums = sums
+        warn(self.summary_.warnings)

@@ -1,0 +1,190 @@
+"""The part of regression and classification that is the same."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from . import _core
+from ._base import Array, CloudEstimator, warn
+
+PARAMETERS = """
+
+    Every parameter that is None is chosen from the labels.
+
+    Parameters
+    ----------
+    kernel : {"auto", "heat", "matern", "ambient"}
+        "auto" blends the others by validation, and needs no manifold.
+    filter : {"ridge", "iterated-ridge", "gradient-flow", "gradient-descent", "cutoff"}
+    modes : int, optional
+        The number of eigenfunctions.
+    time : float, optional
+        The diffusion time of the heat kernel, in squared units of X.
+    smoothness, length : float, optional
+        Of the Matérn kernel.
+    regularization : float, optional
+        For the mean squared error, and the kernel whose eigenvalue on constants is 1.
+    iterations, step : float, optional
+        Of iterated ridge, and of gradient descent.
+    dimension : int, optional
+        The intrinsic dimension of the cloud.
+    spectrum : Spectrum, optional
+        A learnt or exact spectrum to fit on. It is shared by clones, and never recomputed.
+    level_weights : array, optional
+        Any other kernel of `spectrum`, as its eigenvalue on each level.
+    geographic : bool, optional
+        Whether X is latitude and longitude in degrees. By default, if its two columns are so named.
+    verbose : bool
+        Whether `fit` shows its progress.
+
+    Attributes
+    ----------
+    summary_ : FitSummary
+        The dimension, the kernels with their shares, the validation error and the noise.
+    model_ : Model
+        The fitted functions.
+    """
+
+
+def label_weights(sample_weight: ArrayLike | None, labels: int) -> Array:
+    """One weight for each label, or none at all."""
+    if sample_weight is None:
+        return np.empty(0)
+    weights: Array = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
+    if weights.shape != (labels,):
+        raise _core.InputError(f"sample_weight has shape {weights.shape}, but y has {labels} rows")
+    return weights
+
+
+def target_names(y: Any) -> list[str]:
+    """The names of a data frame's columns, or of a series."""
+    names = y.columns if hasattr(y, "columns") else [getattr(y, "name", None)]
+    return [] if any(name is None for name in names) else [str(name) for name in names]
+
+
+class SpectralEstimator(CloudEstimator):
+    """An estimator that holds a fitted `Model`."""
+
+    model_: _core.Model
+    # Whether results lack an axis for the targets, as y did.
+    _flat: bool
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "auto",
+        filter: str = "ridge",
+        modes: int | None = None,
+        time: float | None = None,
+        smoothness: float | None = None,
+        length: float | None = None,
+        regularization: float | None = None,
+        iterations: float | None = None,
+        step: float | None = None,
+        dimension: int | None = None,
+        spectrum: _core.Spectrum | None = None,
+        level_weights: ArrayLike | None = None,
+        geographic: bool | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.filter = filter
+        self.modes = modes
+        self.time = time
+        self.smoothness = smoothness
+        self.length = length
+        self.regularization = regularization
+        self.iterations = iterations
+        self.step = step
+        self.dimension = dimension
+        self.spectrum = spectrum
+        self.level_weights = level_weights
+        self.geographic = geographic
+        self.verbose = verbose
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    @property
+    def summary_(self) -> _core.FitSummary:
+        return self.model_.summary
+
+    def gradient(self, X: ArrayLike) -> Array:
+        """The gradient along the manifold, as a vector in the coordinates of X.
+
+        Its shape is (rows, coordinates), or (rows, targets, coordinates); a classifier's targets
+        are the scores of its classes. A geographic model gives east and north, per radian.
+        """
+        points = self._queries(X)
+        slopes = self._evaluate(points, gradient=True).gradients
+        if self._schema.geographic:
+            slopes = _core.geographic_gradients(points, slopes)
+        return self._shaped(slopes, axes=1)
+
+    def report(self, X: ArrayLike) -> _core.Report:
+        """Pictures of the fit at the points X, to `save` as HTML or to pass to `heatfold.plot`."""
+        points = self._queries(X)
+        return _core.fit_report(self.model_, points)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model for `heatfold.load` and the `heatfold` command, of any later release."""
+        check_is_fitted(self)
+        self.model_.write(path)
+
+    def _options(self) -> _core.FitOptions:
+        options = _core.FitOptions(self.kernel, self.filter, self.iterations, self.step)
+        for name in ("modes", "time", "smoothness", "length", "regularization", "dimension"):
+            setattr(options, name, getattr(self, name))
+        if self.level_weights is not None:
+            options.level_weights = np.array(self.level_weights, dtype=np.float64)
+        options.schema = self._schema
+        options.classify = bool(self._schema.classes)
+        return options
+
+    def _fit_model(
+        self,
+        numbers: Array,
+        targets: Array,
+        sample_weight: ArrayLike | None,
+        unlabeled: ArrayLike | None,
+    ) -> None:
+        weights = label_weights(sample_weight, len(numbers))
+        points = self._cloud(numbers, unlabeled)
+        if extra := len(points) - len(numbers):
+            targets = np.concatenate([targets, np.full((extra, *targets.shape[1:]), np.nan)])
+            weights = np.concatenate([weights, np.ones(extra)]) if weights.size else weights
+        options = self._options()
+        options.weights = np.array(weights)
+        with self._progress():
+            if self.spectrum is None:
+                self.model_ = _core.fit(points, targets, options)
+            else:
+                self.model_ = _core.fit_spectrum(self.spectrum, points, targets, options)
+        warn(self.summary_.warnings)
+
+    def _adopt(self, model: _core.Model) -> None:
+        """Become the estimator of a model that was read from a file."""
+        self.model_ = model
+        self._schema = model.schema
+        self._columns = []
+        self._picks_columns = True
+        self._flat = model.outputs == 1 and not model.is_classifier
+        self.n_features_in_ = 2 if model.schema.geographic else model.ambient_dimension
+
+    def _evaluate(self, points: Array, **wanted: bool) -> _core.Prediction:
+        prediction = self.model_.evaluate(points, support=True, **wanted)
+        warn(prediction.warnings)
+        return prediction
+
+    def _row_shape(self, axes: int) -> tuple[int, ...]:
+        """The shape of a result at one point: the targets, then so many axes of coordinates."""
+        targets = () if self._flat else (self.model_.outputs,)
+        return (*targets, *[self.n_features_in_] * axes)
+
+    def _shaped(self, table: Array, axes: int = 0) -> Array:
+        return table.reshape(len(table), *self._row_shape(axes))
