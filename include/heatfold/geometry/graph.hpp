@@ -18,6 +18,10 @@ struct Graph {
     return {targets.data() + offsets[node], targets.data() + offsets[node + 1]};
   }
 
+  /// Replaces `found` with the centre and whole rings around it, until it holds `count` nodes or
+  /// the centre's whole piece. Only a ring many times too large is cut short.
+  void rings(Node centre, Index count, std::vector<Node>& found) const;
+
   Archive save() const;
   static Graph load(const Archive& archive);
 };

@@ -30,9 +30,9 @@ class Laplacian {
  public:
   explicit Laplacian(const PointCloud& cloud, const LaplacianOptions& options = {});
 
-  /// From symmetric edge weights, in the graph's order, and masses.
+  /// From symmetric edge weights, in the graph's order, and masses. `degree` is the stencil's.
   Laplacian(const PointCloud& cloud, int dimension, Weighting weighting, Graph graph,
-            Vector weights, Vector mass);
+            Vector weights, Vector mass, std::optional<int> degree = {});
 
   const PointCloud& cloud() const;
   int dimension() const;

@@ -15,7 +15,7 @@ class LearntSpectrum final : public Eigenbasis {
  public:
   static constexpr const char* kType = "learnt spectrum";
 
-  LearntSpectrum(Laplacian laplacian, Vector eigenvalues, Matrix vectors);
+  LearntSpectrum(const Laplacian& laplacian, Vector eigenvalues, const MatrixView& vectors);
   LearntSpectrum(Laplacian laplacian, Vector eigenvalues,
                  std::shared_ptr<const NodeVectors> vectors);
 

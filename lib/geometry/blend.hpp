@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "geometry/local_fit.hpp"
+#include "heatfold/geometry/dimension.hpp"
+#include "heatfold/geometry/point_cloud.hpp"
+
+namespace heatfold {
+
+/// The nearest node that has edges: the node itself, unless it is a stray.
+Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node);
+
+/// Finds the local fits that a query blends. It keeps recent fits, so give it queries in spatial
+/// order, and give each thread its own.
+class Blend {
+ public:
+  struct Fit : LocalFit {
+    Node node = -1;
+    /// The polynomials of the node values, and of the coordinates.
+    Matrix values;
+    Matrix embedding;
+  };
+
+  struct Part {
+    const Fit* fit;
+    double weight;
+    double distance;
+    std::array<double, kMaxDimension> place;
+  };
+
+  /// `node_values`, if any, are fitted. With `derivatives`, so are the coordinates.
+  Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials, bool interpolate,
+        const MatrixView* node_values, bool derivatives);
+
+  /// The weights sum to 1, and are continuous in the query, which is in the cloud's own frame.
+  const std::vector<Part>& at(const double* query);
+
+ private:
+  const Fit& fit_of(Node node);
+
+  const PointCloud& cloud_;
+  const NeighborIndex& index_;
+  const Graph& graph_;
+  const Monomials& monomials_;
+  bool interpolate_;
+  const MatrixView* node_values_;
+  bool derivatives_;
+
+  /// Fits are overwritten oldest first, and found through a table that may forget them.
+  std::vector<Fit> fits_;
+  std::array<std::uint16_t, 2048> slot_of_{};
+  size_t fits_made_ = 0;
+  std::vector<Neighbor> found_;
+  std::vector<Part> parts_;
+  RowVector offset_;
+};
+
+}  // namespace heatfold

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "heatfold/geometry/dimension.hpp"
+
+namespace heatfold {
+
+/// The same nodes, each moved onto a quadric fitted to its neighbours. A plane would shrink the
+/// manifold by its curvature.
+PointCloud denoised(const PointCloud& cloud, const LocalShape& shape);
+
+}  // namespace heatfold

@@ -1,0 +1,66 @@
+#include "geometry/scan_lines.hpp"
+
+#include <algorithm>
+
+#include "geometry/disjoint_sets.hpp"
+#include "geometry/sampling.hpp"
+
+namespace heatfold {
+namespace {
+
+constexpr Index kLineNeighbors = 12;
+constexpr Index kFarthestLine = 2048;
+constexpr Index kLineProbes = 48;
+/// The cosine above which two directions are parallel.
+constexpr double kParallel = 0.9;
+
+/// Joins each node to the neighbours that lie ahead of it or behind it.
+DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const Matrix& directions) {
+  DisjointSets lines(nodes.rows());
+  for (Node i = 0; i < nodes.rows(); ++i) {
+    for (Index j = 1; j < near.nodes.cols(); ++j) {
+      const double along = (nodes.row(near.nodes(i, j)) - nodes.row(i)).dot(directions.row(i));
+      if (along * along > kParallel * kParallel * near.squared_distances(i, j)) {
+        lines.join(i, near.nodes(i, j));
+      }
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+Index neighbors_across_scan_lines(const PointCloud& cloud) {
+  const Matrix& nodes = cloud.nodes();
+  if (nodes.cols() < 2 || nodes.rows() < 4 * kLineNeighbors) return 0;
+  const NeighborTable near = cloud.index().nearest(nodes, kLineNeighbors);
+  const Matrix directions = (nodes(near.nodes.col(3), Eigen::all) - nodes).rowwise().normalized();
+  DisjointSets lines = trace_lines(nodes, near, directions);
+  const std::vector<Node> sizes = lines.sizes();
+  if (*std::max_element(sizes.begin(), sizes.end()) > nodes.rows() / 4) return 0;
+
+  // A probe agrees if the two next lines are parallel to its own, and about evenly spaced.
+  const std::vector<Node>& line_of = lines.labels();
+  const std::vector<Node> probes = probe_nodes(nodes.rows(), kLineProbes);
+  const NeighborTable far = cloud.index().nearest(nodes(probes, Eigen::all), kFarthestLine);
+  std::vector<double> ranks;
+  for (Index p = 0; p < far.nodes.rows(); ++p) {
+    std::vector<Index> met{0};
+    for (Index j = 1; j < far.nodes.cols() && met.size() < 3; ++j) {
+      const auto same_line = [&](Index k) {
+        return line_of[far.nodes(p, k)] == line_of[far.nodes(p, j)];
+      };
+      if (std::none_of(met.begin(), met.end(), same_line)) met.push_back(j);
+    }
+    const auto parallel = [&](Index j) {
+      return std::abs(directions.row(far.nodes(p, j)).dot(directions.row(probes[p]))) > kParallel;
+    };
+    if (met.size() == 3 && parallel(met[1]) && parallel(met[2]) &&
+        far.squared_distances(p, met[2]) < 9 * far.squared_distances(p, met[1])) {
+      ranks.push_back(double(met[1]));
+    }
+  }
+  return 3 * ranks.size() > 2 * probes.size() ? Index(median(ranks)) : 0;
+}
+
+}  // namespace heatfold

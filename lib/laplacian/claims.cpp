@@ -1,0 +1,153 @@
+#include "laplacian/claims.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/disjoint_sets.hpp"
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/parallel.hpp"
+
+namespace heatfold {
+namespace {
+
+/// A smaller piece is a stray, if the cloud has a piece several times this size.
+constexpr Node kSmallestPiece = 10;
+constexpr Index kMatchGrain = 8192;
+
+struct Link {
+  Node source;
+  Node target;
+  float weight;
+};
+
+struct Matching {
+  std::vector<Link> one_sided;
+  /// How many of each node's claims are mutual.
+  std::vector<Node> mutual;
+  double agreement;
+};
+
+/// Fills in every claim's reverse weight, and joins the ends of the mutual ones.
+Matching match_claims(Claims& claims, DisjointSets& pieces) {
+  const Index chunks = chunk_count(claims.size(), kMatchGrain);
+  std::vector<std::vector<Link>> one_sided(chunks);
+  std::vector<std::vector<Link>> leaving(chunks);
+  Vector agreement = Vector::Zero(chunks);
+  Matching matching{.mutual = std::vector<Node>(claims.size())};
+  parallel_for(claims.size(), kMatchGrain, [&](Index begin, Index end) {
+    const Index chunk = begin / kMatchGrain;
+    double agreed = 0;
+    for (auto node = Node(begin); node < end; ++node) {
+      float shared = 0;
+      float total = 0;
+      for (Claim& claim : claims.of(node)) {
+        float reverse = 0;
+        for (const Claim& other : claims.of(claim.target)) {
+          reverse = other.target == node ? other.weight : reverse;
+        }
+        claim.reverse_weight = reverse;
+        shared += std::min(claim.weight, reverse);
+        total += claim.weight;
+        if (reverse == 0) {
+          one_sided[chunk].push_back({node, claim.target, claim.weight});
+          continue;
+        }
+        ++matching.mutual[node];
+        if (claim.target < begin) leaving[chunk].push_back({node, claim.target, 0});
+        if (claim.target >= begin && claim.target < node) pieces.join(node, claim.target);
+      }
+      if (total > 0) agreed += shared / total;
+    }
+    agreement[chunk] = agreed;
+  });
+  for (Index chunk = 0; chunk < chunks; ++chunk) {
+    for (const Link& link : leaving[chunk]) pieces.join(link.source, link.target);
+    matching.one_sided.insert(matching.one_sided.end(), one_sided[chunk].begin(),
+                              one_sided[chunk].end());
+  }
+  matching.agreement = agreement.sum() / double(claims.size());
+  return matching;
+}
+
+/// Each node's piece, or −1 for a stray.
+std::vector<Node> settle_pieces(const Claims& claims, const std::vector<Link>& one_sided,
+                                DisjointSets& pieces) {
+  std::vector<Node> sizes = pieces.sizes();
+  std::vector<Node> piece = pieces.labels();
+  for (const Link& link : one_sided) {
+    if (claims.all_trusted ||
+        (claims.enclosed[link.source] != 0 && sizes[piece[link.source]] >= kSmallestPiece)) {
+      pieces.join(link.source, link.target);
+    }
+  }
+  sizes = pieces.sizes();
+  piece = pieces.labels();
+  const bool far_larger = *std::max_element(sizes.begin(), sizes.end()) >= 3 * kSmallestPiece;
+  for (Node& label : piece) {
+    if (sizes[label] < (far_larger ? kSmallestPiece : 2)) label = -1;
+  }
+  return piece;
+}
+
+}  // namespace
+
+void Claims::add(Index node, std::span<const Claim> claims) {
+  std::vector<Claim>& run = runs_[node / kGrain];
+  run.insert(run.end(), claims.begin(), claims.end());
+  ends_[node] = Node(run.size());
+  if ((node + 1) % kGrain == 0) run.shrink_to_fit();
+}
+
+WeightedGraph reconcile(Claims claims) {
+  const Index size = claims.size();
+  DisjointSets pieces(size);
+  Matching matching = match_claims(claims, pieces);
+  const std::vector<Node> piece = settle_pieces(claims, matching.one_sided, pieces);
+  std::erase_if(matching.one_sided, [&](const Link& link) {
+    return piece[link.source] < 0 || piece[link.source] != piece[link.target];
+  });
+
+  WeightedGraph result{.mass = std::move(claims.mass), .agreement = matching.agreement};
+  std::vector<Node>& offsets = result.graph.offsets;
+  offsets.resize(size + 1);
+  for (const Link& link : matching.one_sided) {
+    ++offsets[link.source + 1];
+    ++offsets[link.target + 1];
+  }
+  Index edges = 0;
+  for (Index node = 0; node < size; ++node) {
+    edges += offsets[node + 1] + (piece[node] < 0 ? 0 : matching.mutual[node]);
+    offsets[node + 1] = Node(edges);
+  }
+  if (edges > std::numeric_limits<Node>::max()) {
+    throw InputError("this cloud's graph would have more than 2³¹ edges; thin the cloud");
+  }
+  result.graph.targets.resize(edges);
+  result.weights.resize(edges);
+
+  std::vector<Node>& next = matching.mutual;
+  const auto append = [&](Index node, Node target, double weight) {
+    result.graph.targets[next[node]] = target;
+    result.weights[next[node]++] = weight;
+  };
+  parallel_for(size, kMatchGrain, [&](Index begin, Index end) {
+    for (Index node = begin; node < end; ++node) {
+      next[node] = offsets[node];
+      if (piece[node] < 0) {
+        result.mass[node] = 0;
+        continue;
+      }
+      for (const Claim& claim : claims.of(node)) {
+        if (claim.reverse_weight == 0) continue;
+        append(node, claim.target, (double(claim.weight) + claim.reverse_weight) / 2);
+      }
+    }
+  });
+  for (const Link& link : matching.one_sided) {
+    append(link.source, link.target, link.weight / 2.0);
+    append(link.target, link.source, link.weight / 2.0);
+  }
+  return result;
+}
+
+}  // namespace heatfold

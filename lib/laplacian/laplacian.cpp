@@ -1,0 +1,229 @@
+#include "heatfold/laplacian/laplacian.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "geometry/denoise.hpp"
+#include "geometry/disjoint_sets.hpp"
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/progress.hpp"
+#include "laplacian/weights.hpp"
+
+namespace heatfold {
+
+struct Laplacian::Data {
+  Data(PointCloud its_cloud, int its_dimension, Weighting its_weighting, int its_degree,
+       WeightedGraph weighted);
+
+  PointCloud cloud;
+  int dimension;
+  Weighting weighting;
+  /// Of the stencil.
+  int degree;
+  std::shared_ptr<const Graph> graph;
+  Vector weights;
+  Vector mass;
+  std::vector<Node> piece_of_node;
+  Index components = 0;
+};
+
+Laplacian::Data::Data(PointCloud its_cloud, int its_dimension, Weighting its_weighting,
+                      int its_degree, WeightedGraph weighted)
+    : cloud(std::move(its_cloud)),
+      dimension(its_dimension),
+      weighting(its_weighting),
+      degree(its_degree),
+      graph(std::make_shared<const Graph>(std::move(weighted.graph))),
+      weights(std::move(weighted.weights)),
+      mass(std::move(weighted.mass)) {
+  DisjointSets sets(cloud.size());
+  for (Node node = 0; node < cloud.size(); ++node) {
+    for (const Node other : graph->neighbors(node)) {
+      if (other < node) sets.join(node, other);
+    }
+  }
+  piece_of_node = sets.labels();
+  for (Node node = 0; node < cloud.size(); ++node) {
+    Node& piece = piece_of_node[node];
+    if (graph->neighbors(node).empty()) {
+      piece = kStray;
+      mass[node] = 0;
+    } else {
+      piece = piece == node ? Node(components++) : piece_of_node[piece];
+    }
+  }
+}
+
+namespace {
+
+/// Neighbouring cells of a manifold agree on their common face. Below this, there is none.
+constexpr double kLeastAgreement = 0.6;
+constexpr Index kFewestForCells = 12;
+
+void require_dimension(const PointCloud& cloud, int dimension) {
+  const Index most = std::min<Index>(cloud.nodes().cols(), kMaxDimension);
+  if (dimension < 1 || dimension > most) {
+    throw InputError(
+        fmt::format("dimension is {}; for this cloud it must be from 1 to {}", dimension, most));
+  }
+}
+
+void require_options(const PointCloud& cloud, int dimension, const LaplacianOptions& options) {
+  require_dimension(cloud, dimension);
+  if (options.weighting == Weighting::kMesh) throw InputError("mesh weights need a mesh's faces");
+  if (options.weighting == Weighting::kVoronoi && dimension > 3) {
+    throw InputError(fmt::format("Voronoi weights need dimension 1 to 3, not {}", dimension));
+  }
+  if (options.neighbors.value_or(1) < 1) {
+    throw InputError(fmt::format("neighbors is {}; it must be at least 1", *options.neighbors));
+  }
+  require_memory(50.0 * double(cloud.size()) * double(std::min(cloud.size(), options.neighbors.value_or(0))),
+                 "a graph with this many neighbours");
+}
+
+WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
+  const PointCloud smooth = shape.noisy ? denoised(cloud, shape) : cloud;
+  const Stage stage("building cells");
+  const NeighborIndex& index = smooth.index();
+  const Matrix& nodes = smooth.nodes();
+  return voronoi_weights(nodes, shape.dimension, std::max<Index>(256, 4 * shape.neighbors), [&] {
+    return [&](Node node, Index count, std::vector<Neighbor>& found) {
+      index.nearest(nodes.row(node).data(), count, found);
+    };
+  });
+}
+
+int highest_degree(int dimension) { return dimension <= 3 ? 3 : dimension <= 6 ? 2 : 1; }
+
+}  // namespace
+
+Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
+  LocalShape shape = local_shape(cloud);
+  if (options.dimension && *options.dimension != shape.dimension) {
+    shape = {*options.dimension, shape.neighbors, false};
+  }
+  const int m = shape.dimension;
+  require_options(cloud, m, options);
+
+  const bool cells_suit = m <= 3 && shape.neighbors > 0 && cloud.size() >= kFewestForCells;
+  Weighting weighting =
+      options.weighting.value_or(cells_suit && !options.neighbors ? Weighting::kVoronoi : Weighting::kGaussian);
+  WeightedGraph weighted;
+  int degree = shape.neighbors == 0 ? 0 : std::min(highest_degree(m), shape.noisy ? 2 : 3);
+  if (weighting == Weighting::kVoronoi) {
+    weighted = cell_weights(cloud, shape);
+    if (std::getenv("V")) fprintf(stderr, "shape %d %ld %d agreement %g\n", m, shape.neighbors, shape.noisy, weighted.agreement);
+    if (weighted.graph.targets.empty() || (!options.weighting && weighted.agreement < kLeastAgreement)) {
+      weighting = Weighting::kGaussian;
+      degree = 1;
+    }
+  }
+  if (weighting == Weighting::kGaussian) {
+    const Stage stage("finding neighbours");
+    const Index enough = shape.neighbors == 0 ? 15 : 10 * m + 10;
+    weighted = gaussian_weights(
+        cloud, m, options.neighbors.value_or(std::min(enough, std::max<Index>(4, cloud.size() / 4))));
+  }
+  weighted.weights *= std::pow(cloud.frame().scale, m - 2);
+  weighted.mass *= std::pow(cloud.frame().scale, m);
+  data_ = std::make_shared<const Data>(cloud, m, weighting, cloud.size() < kFewestForCells ? std::min(degree, 1) : degree,
+                                       std::move(weighted));
+}
+
+Laplacian::Laplacian(const PointCloud& cloud, int dimension, Weighting weighting, Graph graph,
+                     Vector weights, Vector mass, std::optional<int> degree) {
+  require_dimension(cloud, dimension);
+  if (graph.size() != cloud.size() || mass.size() != cloud.size() || graph.targets.empty() ||
+      weights.size() != Index(graph.targets.size()) || !weights.allFinite() ||
+      !std::isfinite(mass.sum())) {
+    throw InputError("a Laplacian needs a finite weight for each edge and a mass for each node");
+  }
+  for (Node node = 0; node < cloud.size(); ++node) {
+    for (const Node other : graph.neighbors(node)) {
+      if (mass[node] > 0 && !graph.neighbors(other).empty()) continue;
+      throw InputError(fmt::format("node {} has no mass, or an edge that is not returned", node));
+    }
+  }
+  data_ = std::make_shared<const Data>(
+      cloud, dimension, weighting, degree.value_or(highest_degree(dimension)),
+      WeightedGraph{std::move(graph), std::move(weights), std::move(mass)});
+}
+
+const PointCloud& Laplacian::cloud() const { return data_->cloud; }
+int Laplacian::dimension() const { return data_->dimension; }
+Weighting Laplacian::weighting() const { return data_->weighting; }
+const Graph& Laplacian::graph() const { return *data_->graph; }
+const Vector& Laplacian::weights() const { return data_->weights; }
+const Vector& Laplacian::mass() const { return data_->mass; }
+Index Laplacian::components() const { return data_->components; }
+const std::vector<Node>& Laplacian::piece_of_node() const { return data_->piece_of_node; }
+
+SparseMatrix Laplacian::stiffness() const {
+  const Graph& edges = graph();
+  SparseMatrix matrix(edges.size(), edges.size());
+  matrix.reserve(weights().size() + edges.size());
+  std::vector<std::pair<Node, double>> row;
+  for (Node node = 0; node < edges.size(); ++node) {
+    row.assign(1, {node, 0.0});
+    for (Index e = edges.offsets[node]; e < edges.offsets[node + 1]; ++e) {
+      row.emplace_back(edges.targets[e], -weights()[e]);
+      row[0].second += weights()[e];
+    }
+    std::sort(row.begin(), row.end());
+    matrix.startVec(node);
+    for (const auto& entry : row) matrix.insertBackByOuterInnerUnordered(node, entry.first) = entry.second;
+  }
+  matrix.finalize();
+  return matrix;
+}
+
+Stencil Laplacian::stencil(std::optional<int> degree) const {
+  return {cloud(), data_->graph, dimension(), degree.value_or(data_->degree)};
+}
+
+std::vector<std::string> Laplacian::warnings() const {
+  std::vector<std::string> warnings;
+  const std::vector<Node>& rows = cloud().node_of_row();
+  const auto stray = [&](Node node) { return piece_of_node()[node] == kStray; };
+  if (const Index count = std::count_if(rows.begin(), rows.end(), stray); count > 0) {
+    warnings.push_back(fmt::format(
+        "{} stray {} apart from the rest, the first in data row {}; strays have no mass and take "
+        "the values of the nearest piece",
+        count, count == 1 ? "point lies" : "points lie",
+        std::find_if(rows.begin(), rows.end(), stray) - rows.begin() + 1));
+  }
+  if (components() > 1) {
+    warnings.push_back(fmt::format(
+        "the cloud has {} separate pieces; each has a zero eigenvalue of its own", components()));
+  }
+  return warnings;
+}
+
+Archive Laplacian::save() const {
+  Archive archive;
+  archive.put("cloud", cloud().save());
+  archive.put("dimension", Index(dimension()));
+  archive.put("weighting", Index(weighting()));
+  archive.put("degree", Index(data_->degree));
+  archive.put("graph", graph().save());
+  archive.put("weights", weights());
+  archive.put("mass", mass());
+  return archive;
+}
+
+Laplacian Laplacian::load(const Archive& archive) {
+  const Index weighting = archive.get<Index>("weighting");
+  Archive::require(weighting >= 0 && weighting <= Index(Weighting::kMesh), "weighting");
+  return {PointCloud::load(archive.child("cloud")),
+          int(archive.get<Index>("dimension")),
+          Weighting(weighting),
+          Graph::load(archive.child("graph")),
+          archive.get<Vector>("weights"),
+          archive.get<Vector>("mass"),
+          int(archive.get<Index>("degree"))};
+}
+
+}  // namespace heatfold

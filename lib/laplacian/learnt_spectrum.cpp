@@ -1,0 +1,148 @@
+#include "heatfold/laplacian/learnt_spectrum.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "geometry/blend.hpp"
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
+#include "heatfold/core/progress.hpp"
+#include "heatfold/laplacian/stencil_field.hpp"
+#include "laplacian/dispersion.hpp"
+#include "laplacian/solvers.hpp"
+
+namespace heatfold {
+namespace {
+
+void require_modes(Index wanted, Index available) {
+  if (wanted < 0 || wanted > available) {
+    throw InputError(fmt::format("{} modes were asked of a spectrum that has {}", wanted, available));
+  }
+}
+
+/// The first `count` modes, with corrected eigenvalues, in ascending order of those.
+Modes corrected(const Laplacian& laplacian, const Modes& modes, Index count) {
+  // A mesh's eigenvalues are by convention those of its cotangent weights.
+  Vector eigenvalues = laplacian.weighting() == Weighting::kMesh ? modes.eigenvalues : undispersed(laplacian, modes);
+  eigenvalues.head(laplacian.components()).setZero();
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return eigenvalues[a] < eigenvalues[b]; });
+  return {eigenvalues(order), modes.vectors->select(order)};
+}
+
+}  // namespace
+
+LearntSpectrum::LearntSpectrum(Laplacian laplacian, Vector eigenvalues,
+                               std::shared_ptr<const NodeVectors> vectors)
+    : laplacian_(std::move(laplacian)),
+      volume_(laplacian_.volume()),
+      eigenvalues_(std::move(eigenvalues)),
+      multiplicities_(Vector::Ones(eigenvalues_.size())),
+      vectors_(std::move(vectors)) {}
+
+LearntSpectrum::LearntSpectrum(const Laplacian& laplacian, Vector eigenvalues, const MatrixView& vectors)
+    : LearntSpectrum(laplacian, std::move(eigenvalues),
+                     std::make_shared<DenseVectors>((vectors * std::sqrt(laplacian.volume())).cast<float>())) {
+  if (vectors.rows() != laplacian.cloud().size() || vectors.cols() != levels()) {
+    throw InputError("a spectrum's vectors need a row for each node and a column for each eigenvalue");
+  }
+}
+
+Matrix LearntSpectrum::vectors(std::span<const Node> nodes) const {
+  require_memory(8.0 * double(nodes.size()) * double(levels()), "these eigenvectors");
+  Matrix result(nodes.size(), levels());
+  parallel_for(result.rows(), 256, [&](Index begin, Index end) {
+    std::vector<Node> anchors(nodes.begin() + begin, nodes.begin() + end);
+    for (Node& node : anchors) node = anchor_of(laplacian_.cloud(), laplacian_.graph(), node);
+    FloatMatrix rows;
+    vectors_->rows(anchors, rows);
+    result.middleRows(begin, end - begin) = rows.cast<double>() * (1 / std::sqrt(volume_));
+  });
+  return result;
+}
+
+Matrix LearntSpectrum::node_values(const MatrixView& coefficients) const {
+  require_modes(coefficients.rows(), levels());
+  Matrix values(laplacian_.cloud().size(), coefficients.cols());
+  parallel_for(values.rows(), 256, [&](Index begin, Index end) {
+    std::vector<Node> nodes(end - begin);
+    std::iota(nodes.begin(), nodes.end(), Node(begin));
+    values.middleRows(begin, end - begin).noalias() = vectors(nodes).leftCols(coefficients.rows()) * coefficients;
+  });
+  return values;
+}
+
+Matrix LearntSpectrum::functions(const MatrixView& x, Index count) const {
+  require_modes(count, levels());
+  const SparseMatrix stencil = laplacian_.stencil().matrix(x);
+  // Queries that share nodes are taken together, so that each node's row is made about once.
+  std::vector<Index> order(x.rows());
+  std::iota(order.begin(), order.end(), 0);
+  const int* starts = stencil.outerIndexPtr();
+  const int* columns = stencil.innerIndexPtr();
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return columns[starts[a]] < columns[starts[b]]; });
+  Matrix result = Matrix::Zero(x.rows(), count);
+  parallel_for(x.rows(), 128, [&](Index begin, Index end) {
+    std::vector<Node> nodes;
+    for (Index i = begin; i < end; ++i) {
+      nodes.insert(nodes.end(), columns + starts[order[i]], columns + starts[order[i] + 1]);
+    }
+    std::sort(nodes.begin(), nodes.end());
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    FloatMatrix rows;
+    vectors_->rows(nodes, rows);
+    for (Index i = begin; i < end; ++i) {
+      for (SparseMatrix::InnerIterator entry(stencil, order[i]); entry; ++entry) {
+        const Index row = std::lower_bound(nodes.begin(), nodes.end(), entry.index()) - nodes.begin();
+        result.row(order[i]) += entry.value() * rows.row(row).head(count).cast<double>();
+      }
+    }
+  });
+  return result;
+}
+
+std::shared_ptr<const Field> LearntSpectrum::combination(const MatrixView& coefficients) const {
+  return std::make_shared<StencilField>(laplacian_.stencil(), node_values(coefficients * std::sqrt(volume_)));
+}
+
+Archive LearntSpectrum::save() const {
+  Archive archive;
+  archive.put("type", std::string(kType));
+  archive.put("laplacian", laplacian_.save());
+  archive.put("eigenvalues", eigenvalues_);
+  archive.put("vectors", vectors_->save());
+  return archive;
+}
+
+LearntSpectrum LearntSpectrum::load(const Archive& archive) {
+  const Laplacian laplacian = Laplacian::load(archive.child("laplacian"));
+  const auto& eigenvalues = archive.get<Vector>("eigenvalues");
+  const auto vectors = NodeVectors::load(archive.child("vectors"), laplacian);
+  Archive::require(eigenvalues.size() > 0 && eigenvalues.size() == vectors->columns() && eigenvalues.allFinite(),
+                   "eigenvalues");
+  return {laplacian, eigenvalues, vectors};
+}
+
+LearntSpectrum learn_spectrum(const Laplacian& laplacian, const SpectrumOptions& options) {
+  if (options.modes < 1 || options.modes > kMaxModes) {
+    throw InputError(fmt::format("modes is {}; it must be from 1 to {}", options.modes, kMaxModes));
+  }
+  const Stage stage("finding eigenpairs");
+  const Index count = std::min<Index>(options.modes, (laplacian.mass().array() > 0).count());
+  if (count <= laplacian.components()) {
+    return {laplacian, Vector::Zero(count),
+            std::make_shared<DenseVectors>(piece_indicators(laplacian, count).cast<float>())};
+  }
+  Modes modes = corrected(laplacian, lowest_modes(laplacian, count, 3e-4), count);
+  return {laplacian, std::move(modes.eigenvalues), std::move(modes.vectors)};
+}
+
+LearntSpectrum learn_spectrum(const PointCloud& cloud, const SpectrumOptions& options) {
+  return learn_spectrum(Laplacian(cloud), options);
+}
+
+}  // namespace heatfold

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "geometry/monomials.hpp"
+#include "heatfold/laplacian/landmarks.hpp"
+#include "laplacian/node_vectors.hpp"
+
+namespace heatfold {
+
+/// Vectors known on landmarks, and lifted to all nodes when a row is asked for: each landmark has
+/// a polynomial, and a node blends those of its own landmark and of the adjacent ones.
+class LiftedVectors final : public NodeVectors {
+ public:
+  /// All that does not depend on the vectors.
+  struct Layout {
+    PointCloud cloud;
+    Landmarks landmarks;
+    /// Among the landmarks.
+    Graph graph;
+    int dimension;
+    int degree;
+    /// For each landmark, a row that holds its chart, and one number: the square of the distance
+    /// at which its weight in the blend reaches zero.
+    Matrix charts;
+    Vector supports;
+  };
+
+  /// Fits the polynomials to `values`, which have a row for each landmark.
+  static std::shared_ptr<const LiftedVectors> fit(const Laplacian& fine, Landmarks landmarks,
+                                                  const Laplacian& coarse, const FloatMatrix& values);
+
+  /// `polynomials` has a row for each monomial of each landmark.
+  LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix polynomials);
+
+  Index columns() const override { return polynomials_.cols(); }
+  void rows(std::span<const Node> nodes, FloatMatrix& result) const override;
+  std::shared_ptr<const NodeVectors> times(const MatrixView& matrix) const override;
+  std::shared_ptr<const NodeVectors> select(const std::vector<Index>& columns) const override;
+
+  Archive save() const override;
+  static std::shared_ptr<const LiftedVectors> load(const Archive& archive, const PointCloud& cloud);
+
+ private:
+  std::shared_ptr<const Layout> layout_;
+  Monomials monomials_;
+  FloatMatrix polynomials_;
+};
+
+}  // namespace heatfold

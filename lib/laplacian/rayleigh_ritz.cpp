@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <numeric>
+
+#include "heatfold/core/parallel.hpp"
+#include "laplacian/block_operator.hpp"
+#include "laplacian/solvers.hpp"
+
+namespace heatfold {
+namespace {
+
+constexpr Index kRitzRun = 2048;
+constexpr int kRitzLanes = BlockOperator::kLanes;
+
+/// Sums BᵀSB and BᵀMB over runs of nodes, from the rows of B on each run and around it.
+class Projection {
+ public:
+  Projection(const Laplacian& laplacian, const NodeVectors& vectors, double unit, double volume)
+      : stiffness(Matrix::Zero(vectors.columns(), vectors.columns())),
+        mass(stiffness),
+        laplacian_(laplacian),
+        vectors_(vectors),
+        weight_scale_(1 / (unit * volume)),
+        mass_scale_(1 / volume) {}
+
+  void add_run(Node begin, Node end) {
+    const Graph& graph = laplacian_.graph();
+    const Vector& weights = laplacian_.weights();
+    const Index size = end - begin;
+    const auto inside = [&](Node node) { return node >= begin && node < end; };
+    nodes_.resize(size);
+    std::iota(nodes_.begin(), nodes_.end(), begin);
+    std::copy_if(graph.targets.begin() + graph.offsets[begin],
+                 graph.targets.begin() + graph.offsets[end], std::back_inserter(nodes_),
+                 [&](Node node) { return !inside(node); });
+    std::sort(nodes_.begin() + size, nodes_.end());
+    nodes_.erase(std::unique(nodes_.begin() + size, nodes_.end()), nodes_.end());
+    vectors_.rows(nodes_, rows_);
+
+    using Lanes = BlockOperator::Lanes;
+    const Index panels = rows_.cols() / kRitzLanes;
+    const auto* x = reinterpret_cast<const Lanes*>(rows_.data());
+    bent_.resize(size, rows_.cols());
+    weighted_.resize(size, rows_.cols());
+    for (Index i = 0; i < size; ++i) {
+      edges_.clear();
+      for (Index e = graph.offsets[begin + i]; e < graph.offsets[begin + i + 1]; ++e) {
+        const Node node = graph.targets[e];
+        const Index row = inside(node) ? node - begin
+                                       : std::lower_bound(nodes_.begin() + size, nodes_.end(), node) - nodes_.begin();
+        edges_.emplace_back(x + row * panels, float(weights[e] * weight_scale_));
+      }
+      const auto share = float(laplacian_.mass()[begin + i] * mass_scale_);
+      for (Index p = 0; p < panels; ++p) {
+        const Lanes own = x[i * panels + p];
+        Lanes sum = Lanes::Zero();
+        for (const auto& edge : edges_) sum += edge.second * (own - edge.first[p]);
+        bent_.row(i).segment<kRitzLanes>(p * kRitzLanes) = sum;
+        weighted_.row(i).segment<kRitzLanes>(p * kRitzLanes) = share * own;
+      }
+    }
+    add_lower_product(bent_, stiffness);
+    add_lower_product(weighted_, mass);
+  }
+
+  /// Only the lower triangles are complete.
+  Matrix stiffness;
+  Matrix mass;
+
+ private:
+  void add_lower_product(const FloatMatrix& right, Matrix& sum) {
+    constexpr Index kBand = 2 * kRitzLanes;
+    for (Index first = 0; first < sum.rows(); first += kBand) {
+      const Index height = std::min(kBand, sum.rows() - first);
+      product_.noalias() =
+          rows_.block(0, first, right.rows(), height).transpose() * right.leftCols(first + height);
+      sum.block(first, 0, height, first + height) += product_.cast<double>();
+    }
+  }
+
+  const Laplacian& laplacian_;
+  const NodeVectors& vectors_;
+  double weight_scale_;
+  double mass_scale_;
+  std::vector<Node> nodes_;
+  std::vector<std::pair<const BlockOperator::Lanes*, float>> edges_;
+  FloatMatrix rows_, bent_, weighted_, product_;
+};
+
+}  // namespace
+
+Eigenpairs rayleigh_ritz(const Laplacian& laplacian, const NodeVectors& vectors) {
+  const Index size = laplacian.cloud().size();
+  const double unit = weyl_eigenvalue(laplacian, 1);
+  const double volume = laplacian.volume();
+  const Index grain = chunk_count(size, threads() * (size > 50 * kRitzRun ? 4 : 1));
+  std::vector<std::pair<Matrix, Matrix>> sums(chunk_count(size, grain));
+  parallel_for(size, grain, [&](Index begin, Index end) {
+    Projection projection(laplacian, vectors, unit, volume);
+    for (Index first = begin; first < end; first += kRitzRun) {
+      projection.add_run(Node(first), Node(std::min(end, first + kRitzRun)));
+    }
+    sums[begin / grain] = {std::move(projection.stiffness), std::move(projection.mass)};
+  });
+  for (size_t i = 1; i < sums.size(); ++i) {
+    sums[0].first += sums[i].first;
+    sums[0].second += sums[i].second;
+  }
+  Eigenpairs pairs = symmetric_eigen(std::move(sums[0].first), std::move(sums[0].second));
+  pairs.values = pairs.values.cwiseMax(0) * unit;
+  return pairs;
+}
+
+}  // namespace heatfold

@@ -1,0 +1,32 @@
+#include "laplacian/solvers.hpp"
+
+#include <cmath>
+
+#include "laplacian/block_operator.hpp"
+
+namespace heatfold {
+
+Index block_size(Index count) { return BlockOperator::padded(count + count / 5 + 6); }
+
+Matrix piece_indicators(const Laplacian& laplacian, Index count) {
+  const std::vector<Node>& piece = laplacian.piece_of_node();
+  Matrix indicators = Matrix::Zero(Index(piece.size()), count);
+  for (Index i = 0; i < indicators.rows(); ++i) {
+    if (piece[i] != kStray && piece[i] < count) indicators(i, piece[i]) = 1;
+  }
+  const RowVector shares = laplacian.mass().transpose() * indicators / laplacian.volume();
+  indicators.array().rowwise() /= shares.array().sqrt();
+  return indicators;
+}
+
+Modes lowest_modes(const Laplacian& laplacian, Index count, double tolerance) {
+  if (auto modes = two_level_modes(laplacian, count)) return *modes;
+  // A factor stays sparse on curves and surfaces. Beyond them it fills in, and far more products
+  // with S are worth making to avoid it.
+  const bool fills_in = laplacian.dimension() > 2;
+  const int most_sweeps = fills_in ? 1000 + int(std::min<Index>(laplacian.cloud().size() / 4, 100'000)) : 1000;
+  if (auto modes = chebyshev_modes(laplacian, count, tolerance, most_sweeps)) return *modes;
+  return shift_invert_modes(laplacian, count);
+}
+
+}  // namespace heatfold

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "heatfold/core/dense.hpp"
+#include "laplacian/node_vectors.hpp"
+
+namespace heatfold {
+
+/// The lowest `count` eigenpairs of Su = ℓMu, by whichever route below suits the cloud.
+/// There must be more modes than pieces, and no more than nodes with mass.
+Modes lowest_modes(const Laplacian& laplacian, Index count, double tolerance);
+
+/// Lanczos iteration on (S + σM)⁻¹M, through Spectra and a Cholesky factor.
+Modes shift_invert_modes(const Laplacian& laplacian, Index count);
+
+/// Chebyshev-filtered subspace iteration, which needs no factor. It stops when the first `count`
+/// residuals are below `tolerance` times the last eigenvalue, and returns its spare modes too.
+/// Gives nothing if it would need more than `most_sweeps` products with S.
+std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, double tolerance,
+                                     int most_sweeps);
+
+/// Solves on landmarks and lifts the result. Gives nothing if the cloud is too small for that, or
+/// if the result fails its check.
+std::optional<Modes> two_level_modes(const Laplacian& laplacian, Index count);
+
+/// The best pairs within the span of some vectors: eigenvalues, and the matrix that combines the
+/// vectors into the eigenvectors.
+Eigenpairs rayleigh_ritz(const Laplacian& laplacian, const NodeVectors& vectors);
+
+/// The modes of eigenvalue zero, one for each of the first `count` pieces, as mean-square-1 columns.
+Matrix piece_indicators(const Laplacian& laplacian, Index count);
+
+/// How many vectors an iteration for `count` modes works with.
+Index block_size(Index count);
+
+}  // namespace heatfold

@@ -1,0 +1,156 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/parallel.hpp"
+#include "heatfold/core/progress.hpp"
+#include "laplacian/block_operator.hpp"
+#include "laplacian/dispersion.hpp"
+#include "laplacian/lifted_vectors.hpp"
+#include "laplacian/solvers.hpp"
+#include "laplacian/weights.hpp"
+#include "laplacian/tangent_cell.hpp"
+
+namespace heatfold {
+namespace {
+
+/// Landmarks for each mode, by dimension: about ten to the shortest wavelength, six in a solid.
+constexpr double kLandmarksPerMode[] = {12, 40, 70};
+/// Mean relative differences of eigenvalues: between the levels, and between two polishing rounds.
+const double kLevelsAgree = tune("AGREE", 4e-3);
+const double kPolished = tune("POL", 2e-3);
+constexpr double kHopeless = 0.25;
+constexpr int kMostPolishes = 6;
+/// The most numbers in a block that is polished. Past it, more landmarks are the cheaper cure.
+constexpr double kLargestBlock = 3e8;
+
+/// Two landmarks are adjacent when an edge joins nodes that they own.
+Graph adjacency(const Graph& fine, const Landmarks& landmarks) {
+  constexpr Index kGrain = 8192;
+  std::vector<std::vector<std::uint64_t>> found(chunk_count(fine.size(), kGrain));
+  const auto make_unique = [](std::vector<std::uint64_t>& pairs) {
+    std::sort(pairs.begin(), pairs.end());
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+  };
+  parallel_for(fine.size(), kGrain, [&](Index begin, Index end) {
+    std::vector<std::uint64_t>& pairs = found[begin / kGrain];
+    std::array<std::uint64_t, 256> recent{};
+    for (Index node = begin; node < end; ++node) {
+      const std::uint64_t own = landmarks.owner[node];
+      for (const Node next : fine.neighbors(node)) {
+        const std::uint64_t other = landmarks.owner[next];
+        if (own == other) continue;
+        const std::uint64_t pair = own << 32 | other;
+        if (std::exchange(recent[(own * 37 + other) % recent.size()], pair) != pair) pairs.push_back(pair);
+      }
+    }
+    make_unique(pairs);
+  });
+  std::vector<std::uint64_t> pairs;
+  for (const auto& some : found) pairs.insert(pairs.end(), some.begin(), some.end());
+  make_unique(pairs);
+  Graph graph{.offsets = std::vector<Node>(landmarks.nodes.size() + 1)};
+  for (const std::uint64_t pair : pairs) {
+    ++graph.offsets[(pair >> 32) + 1];
+    graph.targets.push_back(Node(pair));
+  }
+  std::partial_sum(graph.offsets.begin(), graph.offsets.end(), graph.offsets.begin());
+  return graph;
+}
+
+/// The landmarks' own Laplacian. Their neighbours are found along the fine graph, so that sheets
+/// closer together than the landmarks stay apart.
+std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks& landmarks) {
+  const PointCloud cloud(fine.cloud().nodes()(landmarks.nodes, Eigen::all), fine.cloud().frame());
+  const Matrix& nodes = cloud.nodes();
+  const Graph adjacent = adjacency(fine.graph(), landmarks);
+  const int m = fine.dimension();
+  for (Index i = 0; i < adjacent.size(); ++i) {
+    if (adjacent.neighbors(i).empty()) return {};
+  }
+  WeightedGraph weighted = voronoi_weights(nodes, m, 32, [&] {
+    return [&, near = std::vector<Node>()](Node node, Index count, std::vector<Neighbor>& found) mutable {
+      adjacent.rings(node, count, near);
+      found.clear();
+      for (const Node other : near) found.push_back({(nodes.row(other) - nodes.row(node)).squaredNorm(), other});
+      std::sort(found.begin(), found.end(), [](const Neighbor& a, const Neighbor& b) {
+        return a.squared_distance < b.squared_distance;
+      });
+      found.resize(std::min<size_t>(found.size(), count));
+    };
+  });
+  if (!(weighted.mass.minCoeff() > 0)) return {};
+  Laplacian coarse(cloud, m, Weighting::kVoronoi, std::move(weighted.graph),
+                   weighted.weights * std::pow(cloud.frame().scale, m - 2),
+                   weighted.mass * std::pow(cloud.frame().scale, m));
+  if (coarse.components() != fine.components()) return {};
+  return coarse;
+}
+
+double mean_change(const Vector& from, const Vector& to, Index first, Index count) {
+  return (from.segment(first, count - first).array() / to.segment(first, count - first).array() - 1).abs().mean();
+}
+
+/// Inverse iteration on the full graph, until the eigenvalues stop falling.
+std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Index count) {
+  const BlockOperator op(laplacian);
+  FloatMatrix block = start.vectors->all_rows(laplacian.cloud().size());
+  Vector eigenvalues = start.eigenvalues;
+  for (int round = 0; round < kMostPolishes; ++round) {
+    const double shift = tune("SHIFT", 1) * eigenvalues[count - 1];
+    op.relax(block, eigenvalues, shift, op.relaxation_steps(shift));
+    const DenseVectors relaxed(std::move(block));
+    const Eigenpairs pairs = rayleigh_ritz(laplacian, relaxed);
+    const double change = mean_change(eigenvalues, pairs.values, laplacian.components(), count);
+    if (tune("V", 0)) fprintf(stderr, " polish %d steps: change %g\n", op.relaxation_steps(shift), change);
+    eigenvalues = pairs.values;
+    if (change < kPolished) return Modes{eigenvalues, relaxed.times(pairs.vectors)};
+    block = tall_product(relaxed.values(), pairs.vectors);
+  }
+  return {};
+}
+
+std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index count, Index wanted) {
+  Landmarks landmarks = spread_landmarks(laplacian, wanted);
+  const Index columns = block_size(count);
+  if (Index(landmarks.nodes.size()) < 4 * columns) return {};
+  const std::optional<Laplacian> coarse = coarse_laplacian(laplacian, landmarks);
+  if (tune("V", 0)) fprintf(stderr, "landmarks %ld of %ld ok %d\n", landmarks.nodes.size(), wanted, bool(coarse));
+  if (!coarse) return {};
+  std::optional<Modes> rough = chebyshev_modes(*coarse, count, tune("CT", 1e-2), 2000);
+  if (!rough) rough = shift_invert_modes(*coarse, columns);
+
+  const auto lifted = LiftedVectors::fit(laplacian, std::move(landmarks), *coarse,
+                                         rough->vectors->all_rows(coarse->cloud().size()));
+  const Eigenpairs pairs = rayleigh_ritz(laplacian, *lifted);
+  const Modes modes{pairs.values, lifted->times(pairs.vectors)};
+
+  // The two levels are independent discretisations. Where they agree, both are right.
+  const double disagreement = mean_change(undispersed(*coarse, *rough), undispersed(laplacian, modes),
+                                          laplacian.components(), count);
+  if (tune("V", 0)) fprintf(stderr, "disagreement %g\n", disagreement);
+  if (disagreement < kLevelsAgree) return modes;
+  if (!(disagreement < kHopeless) || double(laplacian.cloud().size() * columns) > kLargestBlock) return {};
+  return polish(laplacian, modes, count);
+}
+
+}  // namespace
+
+std::optional<Modes> two_level_modes(const Laplacian& laplacian, Index count) {
+  if (laplacian.weighting() != Weighting::kVoronoi) return {};
+  const auto size = double(laplacian.cloud().size());
+  // A larger cloud deserves more accuracy, and can afford it.
+  double wanted = kLandmarksPerMode[laplacian.dimension() - 1] * double(std::max<Index>(count, 60));
+  wanted *= std::cbrt(std::max(1.0, size / (25 * wanted)));
+  for (; 2.4 * wanted < size; wanted *= 4) {
+    try {
+      if (auto modes = modes_from_landmarks(laplacian, count, Index(wanted))) return modes;
+    } catch (const NumericalError&) {
+      // The lifted vectors were dependent: the landmarks do not resolve the shape.
+    }
+  }
+  return {};
+}
+
+}  // namespace heatfold

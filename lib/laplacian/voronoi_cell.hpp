@@ -1,0 +1,190 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "heatfold/core/types.hpp"
+
+namespace heatfold {
+
+/// The Voronoi cell of the origin in M ≤ 3 dimensions, cut out of a box by one site after another.
+///
+/// A corner is its position and the set of its M faces, as bits. Two corners are joined by an edge
+/// when they share M − 1 faces, so one rule cuts intervals, polygons and polyhedra.
+template <int M>
+class VoronoiCell {
+ public:
+  using Point = Eigen::Matrix<double, M, 1, Eigen::DontAlign>;
+  using Faces = std::uint64_t;
+  static constexpr int kMaxFaces = 64;
+
+  struct Measure {
+    /// For each face, its size over its site's distance.
+    std::array<double, kMaxFaces> weights;
+    double volume;
+    /// Whether every corner counted.
+    bool enclosed;
+  };
+
+  void reset(double half_width) {
+    corners_ = 1 << M;
+    for (int corner = 0; corner < corners_; ++corner) {
+      faces_[corner] = 0;
+      for (int a = 0; a < M; ++a) {
+        const int side = corner >> a & 1;
+        place_[a][corner] = side == 0 ? -half_width : half_width;
+        faces_[corner] |= Faces{1} << (2 * a + side);
+      }
+    }
+    used_ = kBox;
+    squared_radius_ = M * half_width * half_width;
+  }
+
+  /// Keeps the part that is nearer to the origin than to the site.
+  void cut(const Point& site, Node name) {
+    // The margin leaves alone a corner that lies on the bisector, as on a grid.
+    const double bound = site.squaredNorm() * (0.5 + 1e-10);
+    int beyond = 0;
+    for (int c = 0; c < corners_; ++c) {
+      double height = -bound;
+      for (int a = 0; a < M; ++a) height += place_[a][c] * site[a];
+      height_[c] = height;
+      beyond += int(height > 0);
+    }
+    if (beyond > 0 && ~used_ != 0) cut_corners(site, name);
+  }
+
+  /// Of the farthest corner. No site beyond twice that distance can cut the cell.
+  double squared_radius() const { return squared_radius_; }
+
+  /// The faces that sites have made.
+  Faces faces() const { return used_ & ~kBox; }
+  const Point& site(int face) const { return sites_[face]; }
+  Node name(int face) const { return names_[face]; }
+
+  /// Each corner is the centre of a Delaunay simplex. Sums the parts of the faces that lie in the
+  /// simplices whose circumradius is at most `radius`: the others span a hole or the outside.
+  void measure(double radius, Measure& result) const {
+    for (Faces rest = faces(); rest != 0; rest &= rest - 1) result.weights[std::countr_zero(rest)] = 0;
+    result.enclosed = true;
+    for (int c = 0; c < corners_; ++c) {
+      if ((faces_[c] & kBox) != 0 || corner(c).squaredNorm() > radius * radius) {
+        result.enclosed = false;
+      } else {
+        add_simplex(c, result.weights);
+      }
+    }
+    result.volume = 0;
+    for (Faces rest = faces(); rest != 0; rest &= rest - 1) {
+      const int face = std::countr_zero(rest);
+      result.volume += result.weights[face] / (2 * M);
+      result.weights[face] /= sites_[face].squaredNorm();
+    }
+  }
+
+  /// Whether no other site lies in the ball that has this one and the origin as a diameter.
+  bool is_direct(int face) const {
+    for (Faces rest = faces() & ~(Faces{1} << face); rest != 0; rest &= rest - 1) {
+      const Point& other = sites_[std::countr_zero(rest)];
+      if (other.dot(sites_[face]) > 0.999 * other.squaredNorm()) return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr Faces kBox = (1 << 2 * M) - 1;
+  static constexpr int kMaxCorners = M == 1 ? 4 : M * kMaxFaces;
+
+  Point corner(int c) const {
+    Point point;
+    for (int a = 0; a < M; ++a) point[a] = place_[a][c];
+    return point;
+  }
+
+  void cut_corners(const Point& site, Node name) {
+    const int face = std::countr_one(used_);
+    std::array<std::uint8_t, kMaxCorners> lost;
+    int lost_count = 0;
+    for (int c = 0; c < corners_; ++c) {
+      lost[lost_count] = std::uint8_t(c);
+      lost_count += int(height_[c] > 0);
+    }
+    // A new corner on each edge from a lost corner to a kept one.
+    int end = corners_;
+    for (int i = 0; i < lost_count; ++i) {
+      const int from = lost[i];
+      std::array<std::uint8_t, kMaxCorners> kept;
+      int kept_count = 0;
+      for (int c = 0; c < corners_; ++c) {
+        kept[kept_count] = std::uint8_t(c);
+        kept_count += int(std::popcount(faces_[c] & faces_[from]) == M - 1) & int(height_[c] <= 0);
+      }
+      if (end + kept_count >= kMaxCorners) return;
+      for (int j = 0; j < kept_count; ++j, ++end) {
+        const int to = kept[j];
+        const double along = height_[to] / (height_[to] - height_[from]);
+        for (int a = 0; a < M; ++a) {
+          place_[a][end] = place_[a][to] + along * (place_[a][from] - place_[a][to]);
+        }
+        faces_[end] = (faces_[to] & faces_[from]) | Faces{1} << face;
+      }
+    }
+    for (int i = lost_count; i-- > 0;) {
+      --end;
+      for (int a = 0; a < M; ++a) place_[a][lost[i]] = place_[a][end];
+      faces_[lost[i]] = faces_[end];
+    }
+    corners_ = end;
+    sites_[face] = site;
+    names_[face] = name;
+    used_ = kBox;
+    squared_radius_ = 0;
+    for (int c = 0; c < corners_; ++c) {
+      used_ |= faces_[c];
+      squared_radius_ = std::max(squared_radius_, corner(c).squaredNorm());
+    }
+  }
+
+  /// Adds, for each face at a corner, its signed size within the simplex times its site's distance.
+  void add_simplex(int c, std::array<double, kMaxFaces>& sums) const {
+    std::array<int, M> face;
+    Faces rest = faces_[c];
+    for (int i = 0; i < M; ++i, rest &= rest - 1) face[i] = std::countr_zero(rest);
+    const Point centre = corner(c);
+    if constexpr (M == 1) {
+      sums[face[0]] += std::abs(sites_[face[0]][0]);
+    } else if constexpr (M == 2) {
+      const auto cross = [](const Point& a, const Point& b) { return a[0] * b[1] - a[1] * b[0]; };
+      const double turn = std::copysign(1.0, cross(sites_[face[0]], sites_[face[1]]));
+      sums[face[0]] += turn * cross(sites_[face[0]], centre);
+      sums[face[1]] -= turn * cross(sites_[face[1]], centre);
+    } else {
+      const double turn =
+          std::copysign(0.5, sites_[face[0]].cross(sites_[face[1]]).dot(sites_[face[2]]));
+      for (int i = 0; i < 3; ++i) {
+        const Point& a = sites_[face[i]];
+        const Point& b = sites_[face[(i + 1) % 3]];
+        const Point normal = a.cross(b);
+        // From the circumcentre of the triangle (0, a, b) to the corner runs an edge of the cell.
+        const Point foot = (a.squaredNorm() * b - b.squaredNorm() * a).cross(normal) /
+                           (2 * normal.squaredNorm() + 1e-300);
+        const Point swept = turn * foot.cross(centre);
+        sums[face[i]] += a.dot(swept);
+        sums[face[(i + 1) % 3]] -= b.dot(swept);
+      }
+    }
+  }
+
+  std::array<std::array<double, kMaxCorners>, M> place_;
+  std::array<double, kMaxCorners> height_;
+  std::array<Faces, kMaxCorners> faces_;
+  int corners_ = 0;
+  Faces used_ = 0;
+  double squared_radius_ = 0;
+  std::array<Point, kMaxFaces> sites_;
+  std::array<Node, kMaxFaces> names_;
+};
+
+}  // namespace heatfold
