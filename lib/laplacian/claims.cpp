@@ -109,7 +109,7 @@ WeightedGraph reconcile(Claims claims) {
 
   WeightedGraph result{.mass = std::move(claims.mass), .agreement = matching.agreement};
   std::vector<Node>& offsets = result.graph.offsets;
-  offsets.resize(size + 1);
+  offsets = std::vector<Node>(size + 1);
   for (const Link& link : matching.one_sided) {
     ++offsets[link.source + 1];
     ++offsets[link.target + 1];

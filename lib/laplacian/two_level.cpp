@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <numeric>
+#include <utility>
 
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/parallel.hpp"
