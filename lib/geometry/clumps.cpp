@@ -12,27 +12,32 @@ constexpr Index kLargestClump = 200;
 /// With fewer, the clumps are the cloud's pieces rather than its points.
 constexpr Index kFewestClumps = 100;
 
-/// The width of the clump that a probe lies in, or 0: the distance after which its neighbours'
+/// The widths of the clumps that the probes lie in: the distances after which their neighbours'
 /// distances jump. Among random points, a jump by a factor q after j of them has a chance below q⁻ʲ.
-double clump_width(const Eigen::Ref<const RowVector>& squared_distances) {
-  for (Index j = squared_distances.size() - 2; j >= 1; --j) {
-    const double jump = std::sqrt(squared_distances[j + 1] / squared_distances[j]);
-    if (jump > 5 && double(j) * std::log10(jump) > 5) return std::sqrt(squared_distances[j]);
+Vector clump_widths(const Matrix& distances, double chance) {
+  Vector widths = Vector::Zero(distances.rows());
+  for (Index i = 0; i < distances.rows(); ++i) {
+    for (Index j = 1; j + 1 < distances.cols(); ++j) {
+      const double jump = distances(i, j + 1) / distances(i, j);
+      if (jump > 5 && std::pow(jump, double(-j)) < chance) widths[i] = distances(i, j);
+    }
   }
-  return 0;
+  return widths;
 }
 
 double merging_distance(const Matrix& nodes, const NeighborIndex& index) {
   const Matrix probes = nodes(probe_nodes(nodes.rows(), kClumpProbes), Eigen::all);
-  const Matrix distances = index.nearest(probes, kLargestClump).squared_distances;
-  std::vector<double> widths;
+  const Matrix distances = index.nearest(probes, kLargestClump).squared_distances.cwiseSqrt();
+  // Weak evidence will do if many probes show it.
+  Vector widths = clump_widths(distances, 0.05);
+  if (4 * widths.count() < widths.size()) widths = clump_widths(distances, 1e-5);
+  std::vector<double> clumped;
   std::vector<double> gaps;
   for (Index i = 0; i < probes.rows(); ++i) {
-    const double width = clump_width(distances.row(i));
-    if (width > 0) widths.push_back(width);
-    gaps.push_back(std::sqrt(distances(i, (distances.row(i).array().sqrt() <= width).count())));
+    if (widths[i] > 0) clumped.push_back(widths[i]);
+    gaps.push_back(distances(i, (distances.row(i).array() <= widths[i]).count()));
   }
-  return widths.empty() ? 0 : std::min(2 * quantile(widths, 0.9), median(gaps) / 3);
+  return clumped.empty() ? 0 : std::min(2 * quantile(clumped, 0.9), median(gaps) / 5);
 }
 
 }  // namespace

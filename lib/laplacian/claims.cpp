@@ -41,10 +41,8 @@ Matching match_claims(Claims& claims, DisjointSets& pieces) {
       float shared = 0;
       float total = 0;
       for (Claim& claim : claims.of(node)) {
-        float reverse = 0;
-        for (const Claim& other : claims.of(claim.target)) {
-          reverse = other.target == node ? other.weight : reverse;
-        }
+        if (claim.weight == 0) continue;
+ const float reverse = claims.weight(claim.target, node);
         claim.reverse_weight = reverse;
         shared += std::min(claim.weight, reverse);
         total += claim.weight;
@@ -75,7 +73,8 @@ std::vector<Node> settle_pieces(const Claims& claims, const std::vector<Link>& o
   std::vector<Node> sizes = pieces.sizes();
   std::vector<Node> piece = pieces.labels();
   for (const Link& link : one_sided) {
-    if (claims.all_trusted ||
+    if (claims.mass[link.target] == 0) continue;
+ if (claims.all_trusted ||
         (claims.enclosed[link.source] != 0 && sizes[piece[link.source]] >= kSmallestPiece)) {
       pieces.join(link.source, link.target);
     }

@@ -32,6 +32,14 @@ class Claims {
     return {run + (node % kGrain == 0 ? 0 : ends_[node - 1]), run + ends_[node]};
   }
 
+  /// The weight that one node gives its edge to another, or zero.
+  float weight(Node from, Node to) {
+    float found = 0;
+    for (const Claim& claim : of(from)) found = claim.target == to ? claim.weight : found;
+    return found;
+  }
+
+  /// Zero marks a node that knows itself to be a stray.
   Vector mass;
   /// Whether the node's neighbours surround it. Only then can its claim alone join two pieces.
   std::vector<std::uint8_t> enclosed;

@@ -26,6 +26,10 @@ class TangentCell {
   void build(Node node) {
     node_ = node;
     fetch(kFirstFetch);
+    claims_.clear();
+    mass_ = 0;
+    measure_.enclosed = false;
+    if (is_aloof()) return;
     const bool spread = find_tangent();
     hole_radius_ = hole_ratio_ * radius_;
     cell_.reset(1.01 * hole_radius_);
@@ -56,11 +60,23 @@ class TangentCell {
     return {nodes_.data() + node * offset_.size(), offset_.size()};
   }
 
-  /// Returns whether there were more nodes to fetch.
-  bool fetch(Index count) {
-    source_(node_, count, found_);
-    const bool full = Index(found_.size()) == count;
-    return full;
+  void fetch(Index count) { source_(node_, count, found_); }
+
+  /// Whether the node hovers over the plane of its neighbours, by more than they spread along it.
+  bool is_aloof() {
+    // From up there they are all about equally far, which is quick to see and rare otherwise.
+    if (found_.size() < kPatch || nodes_.cols() == M ||
+        found_[4].squared_distance < 0.5 * found_[kPatch - 1].squared_distance) {
+      return false;
+    }
+    offsets_.resize(kPatch - 4, nodes_.cols());
+    for (Index j = 0; j < offsets_.rows(); ++j) offsets_.row(j) = point(found_[j + 4].node) - point(node_);
+    offset_ = offsets_.colwise().mean();
+    offsets_.rowwise() -= offset_;
+    weights_.setOnes(offsets_.rows());
+    fit_tangent(offsets_, weights_, 3, tangent_);
+    const double height = offset_.squaredNorm() - tangent_.lazyProduct(offset_.transpose()).squaredNorm();
+    return height > offsets_.squaredNorm() / double(offsets_.rows());
   }
 
   /// Widens the neighbourhood until it extends in M directions, as on scan lines at first it does
@@ -84,13 +100,14 @@ class TangentCell {
       const Neighbor& near = found_[j + 1];
       offsets_.row(j) = point(near.node) - point(node_);
       // Near nodes count most, so that a second sheet at the patch's rim does not turn the plane.
-      weights_[j] = (1.05 * squared_radius - near.squared_distance) /
-                    (near.squared_distance + 0.1 * squared_radius + 1e-300);
+      const double rim = near.squared_distance / (squared_radius + 1e-300);
+      weights_[j] = (1.05 - rim) / (rim + 0.1);
     }
     if (nodes_.cols() == M) {
       tangent_.setIdentity();
     } else {
       fit_tangent(offsets_, weights_, 2, tangent_);
+ if (count == kPatch ) shun_other_sheets();
     }
     Eigen::Matrix<double, M, M> spread = Eigen::Matrix<double, M, M>::Zero();
     for (Index j = 0; j < offsets_.rows(); ++j) {
@@ -99,6 +116,22 @@ class TangentCell {
     }
     // 1 for a round patch, 0 for a flat one.
     return (spread * (M / spread.trace())).determinant() > kRound;
+  }
+
+  /// If some neighbours lie steeply off the plane, they may have turned it. Fits it again from the
+  /// nearest ones, and then from those that agree with them.
+  void shun_other_sheets() {
+    const auto steepness = [&](Index j) {
+      return 1 - tangent_.lazyProduct(offsets_.row(j).transpose()).squaredNorm() / (found_[j + 1].squared_distance + 1e-300);
+    };
+    Index steep = 0;
+    for (Index j = 2 * M; j < offsets_.rows(); ++j) steep += Index(steepness(j) > 0.5);
+    if (steep == 0) return;
+    Vector shunned = weights_;
+    shunned.tail(offsets_.rows() - 4 * M) *= 0.003;
+    fit_tangent(offsets_, shunned, 2, tangent_);
+    for (Index j = 0; j < offsets_.rows(); ++j) shunned[j] = weights_[j] / (1 + std::pow(steepness(j) / 0.2, 2));
+    fit_tangent(offsets_, shunned, 2, tangent_);
   }
 
   /// Places a neighbour in the tangent plane, in the direction of its projection. At an angle θ
@@ -128,10 +161,11 @@ class TangentCell {
     }
   }
 
+  /// The cell is a pyramid on each face. Dropping the negative faces of obtuse outer simplices grows
+  /// it just where random points stop short of the manifold's edge, and leaves a grid's edge alone.
   void collect_claims() {
-    claims_.clear();
-    mass_ = measure_.volume;
-    double clamped_mass = 0;
+    
+    
     const double unit = M == 1 ? 1 / radius_ : M == 2 ? 1 : radius_;
     for (auto rest = cell_.faces(); rest != 0; rest &= rest - 1) {
       const int face = std::countr_zero(rest);
@@ -143,10 +177,9 @@ class TangentCell {
       // An edge a millionth of the usual length ties its ends as well as a shorter one would.
       if (weight < 1e-7 * unit) continue;
       claims_.push_back({cell_.name(face), float(std::min(weight, 1e6 * unit))});
-      clamped_mass += weight * squared / (2 * M);
+      mass_ += weight * squared / (2 * M);
     }
-    if (!measure_.enclosed) mass_ = std::max(mass_, kLeast * clamped_mass);
-  }
+      }
 
   /// An edge that no simplex covers still conducts, if it is short, direct and along the plane.
   bool is_wire(int face) {
@@ -158,7 +191,7 @@ class TangentCell {
 
   static constexpr double kWireWidth = M == 2 ? 0.03 : 0.003;
   const double kRound = tune("ROUND", 0.25);
-  const double kLeast = tune("LEAST", 0.3);
+  
 
   const Matrix& nodes_;
   NeighborSource source_;

@@ -26,50 +26,50 @@ double hole_ratio(const Matrix& nodes, Index widest, NeighborSource source) {
   return std::clamp((M == 1 ? 25 : M == 2 ? tune("HOLE",1.9) : tune("HOLE3",1.4)) * quantile(extents, 0.8), 0.5, kWidest);
 }
 
-/// How unequal neighbouring cells are: 0 for a grid, 1 for independent random points.
-double randomness(Claims& claims, int dimension) {
-  // The mean of |a − b| / (a + b) over neighbouring cells of random points, by dimension.
-  constexpr double kOfRandomPoints[] = {0.3, 0.21, 0.185};
-  double sum = 0;
-  double count = 1e-9;
-  for (const Node node : probe_nodes(claims.size(), 10 * kCellProbes)) {
-    for (const Claim& claim : claims.of(node)) {
-      if (claims.enclosed[node] == 0 || claims.enclosed[claim.target] == 0) continue;
-      const double other = claims.mass[claim.target];
-      sum += std::abs(claims.mass[node] - other) / (claims.mass[node] + other);
-      ++count;
-    }
-  }
-  if (tune("V", 0)) fprintf(stderr, "randomness %g\n", sum / count);
-  return std::min(1.0, std::pow(sum / count / kOfRandomPoints[dimension - 1], 2));
+/// A change to a claim's weight, and the node whose mass follows it.
+struct Amendment {
+  Claim* claim;
+  float change;
+  Node source;
+  Node bearer;
+};
+
+bool share_neighbor(Claims& claims, Node a, Node b) {
+  const auto own = claims.of(a);
+  return std::any_of(own.begin(), own.end(), [&](const Claim& c) { return claims.weight(b, c.target) > 0; });
 }
 
-/// Random points stop short of the manifold's edge. By Efron's identity, the strip that they miss
-/// holds one average cell for each outermost point. Gives those points its mass and conductance.
-void extend_to_boundary(const Matrix& nodes, int dimension, Claims& claims) {
-  const double share = randomness(claims, dimension);
-  parallel_for(claims.size(), 1 << 14, [&](Index begin, Index end) {
-    for (Index node = begin; node < end; ++node) {
-      if (claims.enclosed[node] != 0) continue;
-      double inner_mass = 0;
-      int inner = 0;
-      int outer = 0;
-      for (const Claim& claim : claims.of(node)) {
-        if (claims.enclosed[claim.target] != 0) inner_mass += claims.mass[claim.target];
-        ++(claims.enclosed[claim.target] != 0 ? inner : outer);
+/// Where two cells disagree, one that is enclosed knows better. Where the density jumps, a node on
+/// the dense side takes the sparse side for a hole; at the end of a folded sheet, a node takes the
+/// next fold for its own continuation.
+void find_amendments(Claims& claims, Node node, std::vector<Amendment>& found) {
+  for (Claim& claim : claims.of(node)) {
+    const float reverse = claims.weight(claim.target, node);
+    if (claims.enclosed[claim.target] != 0) {
+      if (reverse == 0 && !share_neighbor(claims, node, claim.target)) {
+        found.push_back({&claim, -claim.weight, node, node});
       }
-      if (inner == 0) continue;
-      const double strip = share * inner_mass / inner;
-      static const double kMass = tune("EM", 1), kCond = tune("EC", 1);
-      claims.mass[node] += kMass * strip;
-      for (Claim& claim : claims.of(node)) {
-        if (claims.enclosed[claim.target] != 0) continue;
-        const double squared = (nodes.row(claim.target) - nodes.row(node)).squaredNorm();
-        const double floor = 0.01 * std::pow(strip, 2.0 / dimension) + 1e-300;
-        claim.weight += float(kCond * 2 * (dimension - 1) * strip / (outer * (squared + floor)));
-      }
+    } else if (claims.enclosed[node] != 0 && claims.mass[claim.target] > 0 && claim.weight > reverse) {
+      // The two views are averaged later, so this makes the enclosed one count in full.
+      found.push_back({&claim, claim.weight - reverse, node, claim.target});
     }
+  }
+}
+
+void defer_to_enclosed(const Matrix& nodes, int dimension, Claims& claims) {
+  constexpr Index kGrain = 8192;
+  std::vector<std::vector<Amendment>> found(chunk_count(claims.size(), kGrain));
+  parallel_for(claims.size(), kGrain, [&](Index begin, Index end) {
+    for (auto node = Node(begin); node < end; ++node) find_amendments(claims, node, found[begin / kGrain]);
   });
+  for (const auto& some : found) {
+    for (const Amendment& amendment : some) {
+      amendment.claim->weight += amendment.change;
+      const double squared = (nodes.row(amendment.claim->target) - nodes.row(amendment.source)).squaredNorm();
+      double& mass = claims.mass[amendment.bearer];
+      mass = std::max(mass / 20, mass + amendment.change * squared / (2 * dimension));
+    }
+  }
 }
 
 template <int M, int D>
@@ -100,7 +100,7 @@ WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
                                          : cell_claims<2, kAny>;
   Claims claims = build(nodes, widest, make_source);
   if (tune("V", 0)) fprintf(stderr, "open %ld\n", std::count(claims.enclosed.begin(), claims.enclosed.end(), 0));
-  extend_to_boundary(nodes, dimension, claims);
+   defer_to_enclosed(nodes, dimension, claims);
   return reconcile(std::move(claims));
 }
 

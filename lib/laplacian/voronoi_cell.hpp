@@ -23,7 +23,7 @@ class VoronoiCell {
   struct Measure {
     /// For each face, its size over its site's distance.
     std::array<double, kMaxFaces> weights;
-    double volume;
+    
     /// Whether every corner counted.
     bool enclosed;
   };
@@ -45,7 +45,8 @@ class VoronoiCell {
   /// Keeps the part that is nearer to the origin than to the site.
   void cut(const Point& site, Node name) {
     // The margin leaves alone a corner that lies on the bisector, as on a grid.
-    const double bound = site.squaredNorm() * (0.5 + 1e-10);
+    const double margin = 1e-9 * site.squaredNorm();
+    const double bound = site.squaredNorm() / 2 + margin;
     int beyond = 0;
     for (int c = 0; c < corners_; ++c) {
       double height = -bound;
@@ -53,7 +54,7 @@ class VoronoiCell {
       height_[c] = height;
       beyond += int(height > 0);
     }
-    if (beyond > 0 && ~used_ != 0) cut_corners(site, name);
+    if (beyond > 0 && ~used_ != 0) cut_corners(site, name, margin);
   }
 
   /// Of the farthest corner. No site beyond twice that distance can cut the cell.
@@ -76,10 +77,10 @@ class VoronoiCell {
         add_simplex(c, result.weights);
       }
     }
-    result.volume = 0;
+    
     for (Faces rest = faces(); rest != 0; rest &= rest - 1) {
       const int face = std::countr_zero(rest);
-      result.volume += result.weights[face] / (2 * M);
+      
       result.weights[face] /= sites_[face].squaredNorm();
     }
   }
@@ -103,7 +104,7 @@ class VoronoiCell {
     return point;
   }
 
-  void cut_corners(const Point& site, Node name) {
+  void cut_corners(const Point& site, Node name, double margin) {
     const int face = std::countr_one(used_);
     std::array<std::uint8_t, kMaxCorners> lost;
     int lost_count = 0;
@@ -124,7 +125,7 @@ class VoronoiCell {
       if (end + kept_count >= kMaxCorners) return;
       for (int j = 0; j < kept_count; ++j, ++end) {
         const int to = kept[j];
-        const double along = height_[to] / (height_[to] - height_[from]);
+        const double along = std::min(0.0, height_[to] + margin) / (height_[to] - height_[from]);
         for (int a = 0; a < M; ++a) {
           place_[a][end] = place_[a][to] + along * (place_[a][from] - place_[a][to]);
         }
