@@ -50,6 +50,13 @@ Scalar::Scalar(char kind, size_t size, bool big_endian) : size_(size), big_endia
 
 Table decode_records(std::string_view bytes, Index rows, size_t stride,
                      const std::vector<RecordField>& fields) {
+  Cursor whole;
+  return decode_records(bytes, rows, stride, fields, whole);
+}
+
+Table decode_records(std::string_view bytes, Index rows, size_t stride,
+                     const std::vector<RecordField>& fields, Cursor& cursor) {
+  if (fields.empty()) throw InputError("there are no numeric columns");
   std::vector<std::string> names;
   size_t needed = 0;
   for (const RecordField& field : fields) {
@@ -61,11 +68,14 @@ Table decode_records(std::string_view bytes, Index rows, size_t stride,
     reader.take(rows - 1, stride);
     reader.take(needed);
   }
-  Matrix numbers = allocate_numbers(rows, Index(fields.size()));
-  parallel_for(rows, 1 + (1 << 16) / (1 + numbers.cols()), [&](Index begin, Index end) {
+  const auto columns = Index(fields.size());
+  Matrix numbers =
+      allocate_numbers(std::min(rows - cursor.row, cursor.most_rows(columns)), columns);
+  cursor.more = cursor.row + numbers.rows() < rows;
+  parallel_for(numbers.rows(), 1 + (1 << 16) / columns, [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {
-      const char* record = bytes.data() + row * stride;
-      double* number = numbers.data() + row * numbers.cols();
+      const char* record = bytes.data() + (cursor.row + row) * stride;
+      double* number = numbers.data() + row * columns;
       for (const RecordField& field : fields) *number++ = field.type(record + field.offset);
     }
   });

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "heatfold/io/table.hpp"
+#include "io/formats.hpp"
 
 namespace heatfold {
 
@@ -33,5 +33,8 @@ struct RecordField {
 /// before taking memory, if `bytes` do not hold them.
 Table decode_records(std::string_view bytes, Index rows, size_t stride,
                      const std::vector<RecordField>& fields);
+/// The next part of them.
+Table decode_records(std::string_view bytes, Index rows, size_t stride,
+                     const std::vector<RecordField>& fields, Cursor& cursor);
 
 }  // namespace heatfold

@@ -25,35 +25,43 @@ bool needs_spelling(std::string_view cell) {
 /// Finds the rows in one quick pass, then converts them on all threads.
 class DelimitedReader {
  public:
-  explicit DelimitedReader(std::string_view text)
+  DelimitedReader(std::string_view text, Cursor& cursor)
       : layout_(find_layout(text)),
         grain_(std::max<Index>(1, (1 << 15) / layout_.width)),
         keeps_text_(layout_.width) {
-    const Index rows = find_rows(text);
+    const Index rows = find_rows(text, cursor);
     table_ = Table::of(allocate_numbers(rows, layout_.width), layout_.names);
     table_.lines = std::move(lines_);
     table_.warnings = layout_.warnings;
     read_numbers();
     read_text();
-    drop_empty_margins();
+    drop_empty_margins(cursor.kept);
   }
 
   Table take() { return std::move(table_); }
 
  private:
-  Index find_rows(std::string_view text) {
+  Index find_rows(std::string_view text, Cursor& cursor) {
+    Records records = cursor.next.value_or(Records(text, layout_.dialect));
+    cursor.more = true;
+    while (cursor.more && records.line() < layout_.first_line) cursor.more = records.next();
+
+    // A part does not end near the text's end, where footers are looked for.
+    constexpr size_t kTail = 1 << 16;
+    const Index wanted = std::min(cursor.most_rows(layout_.width), kMaxPoints + 1);
+    std::array<std::pair<std::string_view, Index>, 4> latest{};
     Index rows = 0;
-    Index previous_line = -1;
-    std::array<std::pair<std::string_view, Index>, 4> latest;
-    for (Records records(text, layout_.dialect); records.next();) {
-      if (records.line() < layout_.first_line) continue;
+    for (Index previous = -1; cursor.more && (rows < wanted || records.rest().size() < kTail);
+         ++rows) {
       if (rows % grain_ == 0) chunks_.push_back(records);
-      if (records.line() != previous_line + 1) lines_[rows] = records.line();
-      previous_line = records.line();
+      if (records.line() != previous + 1) lines_[rows] = records.line();
+      previous = records.line();
       latest[rows % latest.size()] = {records.record(), records.line()};
-      if (++rows > kMaxPoints) break;
+      cursor.more = records.next();
     }
-    for (size_t dropped = 0; dropped < latest.size() && rows > 1; ++dropped, --rows) {
+    cursor.next = records;
+    for (size_t dropped = 0; !cursor.more && dropped < latest.size() && rows > 1;
+         ++dropped, --rows) {
       const auto [record, line] = latest[(rows - 1) % latest.size()];
       if (!is_footer(record, layout_)) break;
       layout_.warnings.push_back(
@@ -146,19 +154,26 @@ class DelimitedReader {
     column.nearly_numeric = !column.fault.empty() && balance > 0;
   }
 
-  /// Spreadsheets pad rows with separators, on either side.
-  void drop_empty_margins() {
-    std::vector<Index> kept;
+  bool is_margin(Index number) const {
+    const Column& column = table_.columns[number];
+    const bool outer =
+        table_.named ? column.name.empty() : number == 0 || number + 1 == layout_.width;
+    return outer && column.text.empty() && table_.numbers.col(number).array().isNaN().all();
+  }
+
+  /// Spreadsheets pad rows with separators, on either side. A file's first part decides.
+  void drop_empty_margins(std::vector<Index>& kept) {
+    const bool deciding = kept.empty();
     std::vector<Column> columns;
     for (Index number = 0; number < layout_.width; ++number) {
-      Column& column = table_.columns[number];
-      const bool margin =
-          table_.named ? column.name.empty() : number == 0 || number + 1 == layout_.width;
-      if (margin && column.text.empty() && table_.numbers.col(number).array().isNaN().all())
-        continue;
-      if (!table_.named) column.name = default_name(Index(kept.size()));
-      kept.push_back(number);
-      columns.push_back(std::move(column));
+      if (deciding && !is_margin(number)) kept.push_back(number);
+      if (std::binary_search(kept.begin(), kept.end(), number)) {
+        columns.push_back(std::move(table_.columns[number]));
+        if (!table_.named) columns.back().name = default_name(Index(columns.size()) - 1);
+      } else if (!is_margin(number)) {
+        throw InputError(fmt::format("column {} is empty until after {}; give it a name",
+                                     number + 1, table_.place(0)));
+      }
     }
     table_.columns = std::move(columns);
     if (Index(kept.size()) < layout_.width)
@@ -174,38 +189,11 @@ class DelimitedReader {
   Table table_;
 };
 
-/// Quotes what a reader would split, and disarms what a spreadsheet would run as a formula.
-void append_text_cell(std::string& line, std::string_view cell) {
-  const bool formula = cell.size() > 1 && cell.find_first_of("=+-@\t\r") == 0 && !to_number(cell);
-  const bool quoted = cell.find_first_of(",;\t\"\r\n#") != cell.npos || cell.starts_with("//");
-  if (quoted) line += '"';
-  if (formula) line += '\'';
-  for (const char c : cell) line.append(c == '"' ? 2 : 1, c);
-  if (quoted) line += '"';
-}
-
-void append_row(std::string& text, const Output& output, Index row, const double* numbers,
-                char separator) {
-  const size_t own = output.table.columns.size();
-  const size_t start = text.size();
-  bool blank = true;
-  for (size_t column = 0; column < output.names.size(); ++column) {
-    if (column > 0) text += separator;
-    if (column < own && !output.table.columns[column].text.empty()) {
-      append_text_cell(text, output.table.columns[column].text[row]);
-    } else if (column == own && !output.computed.classes.empty()) {
-      append_text_cell(text, output.computed.classes.at(size_t(numbers[column])));
-    } else if (!std::isnan(numbers[column])) {
-      append_number(text, numbers[column]);
-    }
-    blank = blank && text.size() == start + column;
-  }
-  text += blank ? "NaN\n" : "\n";  // Readers skip a blank row.
-}
-
 }  // namespace
 
-Table parse_delimited(std::string_view text) { return DelimitedReader(text).take(); }
+Table parse_delimited(std::string_view text, Cursor& cursor) {
+  return DelimitedReader(text, cursor).take();
+}
 
 Table parse_xyz(std::string_view text) {
   // PTS gives the number of points on a line of its own before each scan.
@@ -225,36 +213,14 @@ Table parse_xyz(std::string_view text) {
     }
     text = joined;
   }
-  Table table = parse_delimited(text);
+  Cursor whole;
+  Table table = parse_delimited(text, whole);
   if (promised >= 0 && promised != table.rows()) {
     throw InputError(fmt::format("{} points are promised, but {} follow", promised, table.rows()));
   }
   if (!table.named) name_positions(table);
   mark_positions(table);
   return table;
-}
-
-void write_delimited(OutputFile& file, const Output& output, char separator) {
-  std::string header;
-  for (const std::string& name : output.names) {
-    if (&name != &output.names.front()) header += separator;
-    append_text_cell(header, name);
-  }
-  file.write(header + "\n");
-  const Index grain = std::max<Index>(1, (1 << 14) / Index(output.names.size()));
-  std::vector<std::string> chunks;
-  output.for_blocks([&](Index first, const Matrix& block) {
-    chunks.resize(chunk_count(block.rows(), grain));
-    parallel_for(block.rows(), grain, [&](Index begin, Index end) {
-      std::string text = std::move(chunks[begin / grain]);
-      text.clear();
-      for (Index row = begin; row < end; ++row) {
-        append_row(text, output, first + row, block.row(row).data(), separator);
-      }
-      chunks[begin / grain] = std::move(text);
-    });
-    for (const std::string& text : chunks) file.write(text);
-  });
 }
 
 }  // namespace heatfold

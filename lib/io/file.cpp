@@ -70,6 +70,10 @@ InputFile::~InputFile() {
   if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
 }
 
+void InputFile::release_pages() const {
+  if (!mapped_.empty()) madvise(const_cast<char*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
+}
+
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
   struct stat earlier {};
   const bool exists = stat(path.c_str(), &earlier) == 0;
@@ -101,6 +105,10 @@ void OutputFile::write(std::string_view bytes) {
     if (count < 0 && errno != EINTR) fail_to_write(path_);
     if (count > 0) bytes.remove_prefix(count);
   }
+}
+
+void OutputFile::rewind() {
+  if (lseek(descriptor_, 0, SEEK_SET) != 0) fail_to_write(path_);
 }
 
 void OutputFile::commit() {

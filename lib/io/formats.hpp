@@ -1,20 +1,41 @@
 #pragma once
 
+#include <limits>
+#include <optional>
+
 #include "heatfold/io/file.hpp"
 #include "heatfold/io/table.hpp"
+#include "io/records.hpp"
 
 namespace heatfold {
 
+/// A place in a file that is read in parts. A parser that takes no cursor reads everything.
+struct Cursor {
+  Index most_cells = std::numeric_limits<Index>::max();
+  Index row = 0;
+  bool more = false;  ///< Whether the last part left rows unread.
+  /// In delimited text: the next record, and the columns that the first part kept.
+  std::optional<Records> next;
+  std::vector<Index> kept;
+
+  Index most_rows(Index columns) const {
+    return std::max<Index>(1, most_cells / std::max<Index>(1, columns));
+  }
+};
+
 /// Each throws InputError with the place and cause, and leaves the file's name to its caller.
-Table parse_delimited(std::string_view text);
+Table parse_delimited(std::string_view text, Cursor& cursor);
 /// XYZ and PTS: delimited text whose first columns are the position.
 Table parse_xyz(std::string_view text);
-Table parse_npy(std::string_view bytes);
+Table parse_npy(std::string_view bytes, Cursor& cursor);
 Table parse_ply(std::string_view bytes);
 Table parse_obj(std::string_view text);
 Table parse_off(std::string_view text);
 Table parse_pcd(std::string_view bytes);
-Table parse_las(std::string_view bytes);
+Table parse_las(std::string_view bytes, Cursor& cursor);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
 
 /// Room for numbers, or an InputError if they would pass a limit.
 Matrix allocate_numbers(Index rows, Index columns);
@@ -42,8 +63,11 @@ class Output {
   void for_blocks(const std::function<void(Index, const Matrix&)>& visit) const;
 };
 
-void write_delimited(OutputFile& file, const Output& output, char separator);
-void write_npy(OutputFile& file, const Output& output);
+std::string delimited_header(const Output& output, char separator);
+void write_delimited_rows(OutputFile& file, const Output& output, char separator);
+/// Of the same length for any shape.
+std::string npy_header(Index rows, Index columns);
+void write_npy_rows(OutputFile& file, const Output& output, const std::vector<Index>& columns);
 void write_ply(OutputFile& file, const Output& output);
 void write_vtk(OutputFile& file, const Output& output);
 

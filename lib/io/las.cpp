@@ -114,7 +114,7 @@ size_t add_extra_las_fields(LasFields& fields, std::string_view record, size_t o
 
 }  // namespace
 
-Table parse_las(std::string_view bytes) {
+Table parse_las(std::string_view bytes, Cursor& cursor) {
   if (!bytes.starts_with("LASF")) throw InputError("not a LAS file: it lacks the signature");
   const auto format = scalar_at<std::uint8_t>(bytes, 104);
   if (format >= 64) {
@@ -136,7 +136,8 @@ Table parse_las(std::string_view bytes) {
 
   ByteReader reader(bytes);
   reader.take(scalar_at<std::uint32_t>(bytes, 96));
-  Table table = decode_records(reader.take(rows, stride), Index(rows), stride, fields.stored);
+  Table table =
+      decode_records(reader.take(rows, stride), Index(rows), stride, fields.stored, cursor);
   double* number = table.numbers.data();
   for (Index row = 0; row < table.rows(); ++row) {
     for (const LasFields::Meaning& meaning : fields.meanings) {

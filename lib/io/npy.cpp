@@ -84,19 +84,20 @@ Index bounded_product(std::span<const Index> sizes) {
   return Index(product);
 }
 
-Table read_npy_matrix(std::string_view data, Scalar type, Index rows, Index columns, bool fortran) {
+Table read_npy_matrix(std::string_view data, Scalar type, Index rows, Index columns, bool fortran,
+                      Cursor& cursor) {
   ByteReader(data).take(rows, columns * type.size());
   std::vector<RecordField> fields;
   for (Index column = 0; column < columns; ++column) {
     fields.push_back({default_name(column), type, column * (fortran ? rows : 1) * type.size()});
   }
-  Table table = decode_records(data, rows, (fortran ? 1 : columns) * type.size(), fields);
+  Table table = decode_records(data, rows, (fortran ? 1 : columns) * type.size(), fields, cursor);
   table.named = false;
   return table;
 }
 
 /// A field that is an array gives a column for each element.
-Table read_npy_records(std::string_view data, NpyTokens description, Index rows) {
+Table read_npy_records(std::string_view data, NpyTokens description, Index rows, Cursor& cursor) {
   std::vector<RecordField> fields;
   std::vector<std::string> warnings;
   size_t offset = 0;
@@ -117,14 +118,14 @@ Table read_npy_records(std::string_view data, NpyTokens description, Index rows)
     offset += count * size;
   }
   NpyTokens::require(description.accept("]"));
-  Table table = decode_records(data, rows, offset, fields);
+  Table table = decode_records(data, rows, offset, fields, cursor);
   table.warnings = std::move(warnings);
   return table;
 }
 
 }  // namespace
 
-Table parse_npy(std::string_view bytes) {
+Table parse_npy(std::string_view bytes, Cursor& cursor) {
   if (!bytes.starts_with("\x93NUMPY")) throw InputError("not an NPY file: it lacks the signature");
   ByteReader reader(bytes);
   const bool first_version = reader.take(8)[6] == 1;
@@ -140,25 +141,27 @@ Table parse_npy(std::string_view bytes) {
     throw InputError(
         fmt::format("the array has {} axes; reshape it to a row for each point", shape.size()));
   }
-  if (records) return read_npy_records(reader.rest(), description, shape[0]);
+  if (records) return read_npy_records(reader.rest(), description, shape[0], cursor);
   return read_npy_matrix(reader.rest(), npy_scalar(description.string()), shape[0],
                          bounded_product(std::span(shape).subspan(1)),
-                         NpyTokens(header, "fortran_order").accept("True"));
+                         NpyTokens(header, "fortran_order").accept("True"), cursor);
 }
 
-void write_npy(OutputFile& file, const Output& output) {
+std::string npy_header(Index rows, Index columns) {
   constexpr std::uint16_t kHeaderSize = 118;  // The data then starts at a multiple of 64 bytes.
-  file.write(
-      fmt::format("\x93NUMPY\1{}{}{:<{}}\n", '\0', bytes_of(&kHeaderSize),
-                  fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}, {}), }}",
-                              output.table.rows(), output.numeric.size()),
-                  kHeaderSize - 1));
+  const std::string header =
+      fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
+  return fmt::format("\x93NUMPY\1{}{}{:<{}}\n", '\0', bytes_of(&kHeaderSize), header,
+                     kHeaderSize - 1);
+}
+
+void write_npy_rows(OutputFile& file, const Output& output, const std::vector<Index>& columns) {
   output.for_blocks([&](Index /*first*/, const Matrix& block) {
-    if (Index(output.numeric.size()) == block.cols()) {
+    if (Index(columns.size()) == block.cols()) {
       file.write(bytes_of(block.data(), block.size()));
     } else {
-      const Matrix numeric = block(Eigen::all, output.numeric);
-      file.write(bytes_of(numeric.data(), numeric.size()));
+      const Matrix chosen = block(Eigen::all, columns);
+      file.write(bytes_of(chosen.data(), chosen.size()));
     }
   });
 }

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
-#include <set>
 
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
@@ -14,10 +12,6 @@
 
 namespace heatfold {
 namespace {
-
-std::string extension_of(const std::filesystem::path& path) {
-  return lower_case(path.extension().native());
-}
 
 /// What to do with a format that is not read, by its extensions.
 void refuse_foreign_format(const std::string& extension) {
@@ -37,9 +31,9 @@ void refuse_foreign_format(const std::string& extension) {
   }
 }
 
-Table parse_any(std::string_view bytes, const std::string& extension) {
-  if (extension == ".npy" || bytes.starts_with("\x93NUMPY")) return parse_npy(bytes);
-  if (extension == ".las" || bytes.starts_with("LASF")) return parse_las(bytes);
+Table parse_any(std::string_view bytes, const std::string& extension, Cursor& cursor) {
+  if (extension == ".npy" || bytes.starts_with("\x93NUMPY")) return parse_npy(bytes, cursor);
+  if (extension == ".las" || bytes.starts_with("LASF")) return parse_las(bytes, cursor);
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
   const std::string_view first_line = trimmed(Scanner(bytes.substr(0, 80)).line().rest());
   if (extension == ".ply" || first_line == "ply") return parse_ply(bytes);
@@ -51,10 +45,30 @@ Table parse_any(std::string_view bytes, const std::string& extension) {
   }
   if (extension == ".off" || first_line == "OFF") return parse_off(bytes);
   if (extension == ".obj") return parse_obj(bytes);
-  return extension == ".xyz" || extension == ".pts" ? parse_xyz(bytes) : parse_delimited(bytes);
+  return extension == ".xyz" || extension == ".pts" ? parse_xyz(bytes)
+                                                    : parse_delimited(bytes, cursor);
+}
+
+Table parse_part(std::string_view bytes, const std::filesystem::path& name, Cursor& cursor) {
+  const std::string source = name == "-" ? "standard input" : name.native();
+  Table table = naming(source, [&] {
+    if (bytes.empty()) throw InputError("the file is empty");
+    Table parsed = parse_any(bytes, extension_of(name), cursor);
+    if (parsed.numbers.size() == 0) throw InputError("there are no points");
+    return parsed;
+  });
+  table.source = source;
+  table.first_row = cursor.row;
+  cursor.row += table.rows();
+  for (std::string& warning : table.warnings) warning.insert(0, source + ": ");
+  return table;
 }
 
 }  // namespace
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().native());
+}
 
 std::string default_name(Index column) { return fmt::format("col{}", column); }
 
@@ -97,22 +111,14 @@ Table Table::of(Matrix numbers, const std::vector<std::string>& names) {
 }
 
 std::string Table::place(Index row) const {
-  if (lines.empty()) return fmt::format("row {} (counted from 0)", row);
-  const auto& [first_row, first_line] = *std::prev(lines.upper_bound(row));
-  return fmt::format("line {}", first_line + row - first_row);
+  if (lines.empty()) return fmt::format("row {} (counted from 0)", first_row + row);
+  const auto& [run_row, run_line] = *std::prev(lines.upper_bound(row));
+  return fmt::format("line {}", run_line + row - run_row);
 }
 
 Table parse_table(std::string_view bytes, const std::filesystem::path& name) {
-  const std::string source = name == "-" ? "standard input" : name.native();
-  Table table = naming(source, [&] {
-    if (bytes.empty()) throw InputError("the file is empty");
-    Table parsed = parse_any(bytes, extension_of(name));
-    if (parsed.numbers.size() == 0) throw InputError("there are no points");
-    return parsed;
-  });
-  table.source = source;
-  for (std::string& warning : table.warnings) warning.insert(0, source + ": ");
-  return table;
+  Cursor whole;
+  return parse_part(bytes, name, whole);
 }
 
 Table read_table(const std::filesystem::path& path) {
@@ -120,88 +126,15 @@ Table read_table(const std::filesystem::path& path) {
   return parse_table(InputFile(path).bytes(), path);
 }
 
-Computed Computed::of(Matrix values, std::vector<std::string> names) {
-  const auto held = std::make_shared<const Matrix>(std::move(values));
-  return {std::move(names), [held](Index begin, Index end) -> Matrix {
-            return held->middleRows(begin, end - begin);
-          }};
-}
-
-Matrix side_by_side(std::initializer_list<MatrixView> blocks) {
-  Index rows = 0;
-  Index columns = 0;
-  for (const MatrixView& block : blocks) {
-    rows = std::max(rows, block.rows());
-    columns += block.cols();
-  }
-  Matrix joined(rows, columns);
-  Index start = 0;
-  for (const MatrixView& block : blocks) {
-    if (block.cols() > 0) joined.middleCols(start, block.cols()) = block;
-    start += block.cols();
-  }
-  return joined;
-}
-
-Output::Output(const Table& table, const MatrixView& points, const Computed& computed)
-    : table(table), points(points), computed(computed) {
-  std::set<std::string> taken(computed.names.begin(), computed.names.end());
-  for (const Column& column : table.columns) {
-    if (column.fault.empty()) numeric.push_back(Index(names.size()));
-    names.push_back(column.name);
-    while (taken.contains(names.back())) names.back() += "_input";
-  }
-  for (const std::string& name : computed.names) {
-    numeric.push_back(Index(names.size()));
-    names.push_back(name);
-  }
-}
-
-void Output::for_blocks(const std::function<void(Index, const Matrix&)>& visit) const {
-  const auto width = Index(names.size());
-  const Index own = table.numbers.cols();
-  const Index step = std::clamp<Index>((1 << 20) / width, 256, 1 << 17);
-  for (Index begin = 0; begin < table.rows(); begin += step) {
-    report_progress(double(begin) / double(table.rows()));
-    const ProgressListener whole_job_only([](std::string_view, double) {});
-    const Index count = std::min(step, table.rows() - begin);
-    Matrix block = own < width ? computed.rows(begin, begin + count) : Matrix(count, 0);
-    if (own > 0) block = side_by_side({table.numbers.middleRows(begin, count), block});
-    visit(begin, block);
-  }
-}
-
-bool places_points(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
-  constexpr std::string_view kNotWritten =
-      ".obj.off.pcd.las.laz.e57.stl.vtp.vtu.xlsx.xls.ods.npz.mat.h5.nc.parquet.json.gz.zip.";
-  if (extension.size() > 1 && kNotWritten.find(extension + ".") != kNotWritten.npos) {
-    throw InputError(
-        fmt::format("{}: {} files are not written; choose .csv, .tsv, .npy, .ply or .vtk",
-                    path.native(), extension));
-  }
-  return extension == ".ply" || extension == ".vtk";
-}
-
-void write_table(const std::filesystem::path& path, const Table& table, const MatrixView& points,
-                 const Computed& computed) {
-  const Stage stage("writing");
-  const Output output(table, points, computed);
-  if (output.names.empty() || (places_points(path) && points.rows() != table.rows())) {
-    throw InputError(path.native() + ": there must be columns to write, and a point for each row");
-  }
-  const std::string extension = extension_of(path);
-  OutputFile file(path);
-  if (extension == ".npy") {
-    write_npy(file, output);
-  } else if (extension == ".ply") {
-    write_ply(file, output);
-  } else if (extension == ".vtk") {
-    write_vtk(file, output);
-  } else {
-    write_delimited(file, output, extension == ".tsv" ? '\t' : ',');
-  }
-  file.commit();
+void read_table_in_parts(const std::filesystem::path& path, Index cells,
+                         const std::function<void(const Table&)>& visit) {
+  const InputFile file(path);
+  Cursor cursor{.most_cells = cells};
+  do {
+    const Table part = parse_part(file.bytes(), path, cursor);
+    file.release_pages();
+    visit(part);
+  } while (cursor.more);
 }
 
 }  // namespace heatfold

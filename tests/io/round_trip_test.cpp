@@ -59,6 +59,23 @@ TEST(RoundTrip, BlocksOfComputedRowsJoinUp) {
   }
 }
 
+TEST(RoundTrip, AFileCopiedInPartsIsTheSame) {
+  const Scratch scratch;
+  const Matrix numbers = Vector::LinSpaced(2 * 9'000, 0.1, 1).reshaped(9'000, 2);
+  for (const std::string name : {"t.csv", "t.npy"}) {
+    write_table(scratch.path(name), Table::of(numbers, {"a", "b"}), Matrix());
+    TableWriter writer(scratch.path("copy-" + name));
+    std::vector<std::string> places;
+    read_table_in_parts(scratch.path(name), 2'000, [&](const Table& part) {
+      places.push_back(part.place(0));
+      writer.append(part, Matrix());
+    });
+    writer.commit();
+    EXPECT_TRUE(scratch.read("copy-" + name) == scratch.read(name));
+    EXPECT_EQ(places.at(2), name == "t.csv" ? "line 2002" : "row 2000 (counted from 0)");
+  }
+}
+
 TEST(Archives, LoadWhatWasSavedAndNoticeAnyDamage) {
   check_property(100, [] {
     const Matrix matrix = any_matrix(*rc::gen::inRange(0, 5), *rc::gen::inRange(0, 5));

@@ -15,6 +15,8 @@ class InputFile {
   InputFile& operator=(const InputFile&) = delete;
 
   std::string_view bytes() const { return mapped_.empty() ? streamed_ : mapped_; }
+  /// Returns the memory of what has been read so far. The bytes stay valid.
+  void release_pages() const;
 
  private:
   std::string_view mapped_;
@@ -32,6 +34,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
+  /// Makes the next write go to the start.
+  void rewind();
   void commit();
 
   /// Removes the drafts of all open files. Safe in the handler of a signal that ends the program.

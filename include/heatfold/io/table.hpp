@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "heatfold/core/types.hpp"
+#include "heatfold/io/file.hpp"
 
 namespace heatfold {
 
@@ -48,6 +49,7 @@ struct Table {
   std::vector<std::string> warnings;
   /// In a text file, the line of each row that does not directly follow the row before.
   std::map<Index, Index> lines;
+  Index first_row = 0;  ///< In the file, if this is a part of it.
 
   /// A table of numbers, with a name for each column or none at all.
   static Table of(Matrix numbers, const std::vector<std::string>& names = {});
@@ -62,6 +64,11 @@ struct Table {
 Table read_table(const std::filesystem::path& path);
 /// The same for a file's content.
 Table parse_table(std::string_view bytes, const std::filesystem::path& name);
+
+/// Gives consecutive parts of about `cells` numbers each, so that a file may exceed the memory.
+/// CSV, TSV, NPY and LAS are split; any other format comes as one part.
+void read_table_in_parts(const std::filesystem::path& path, Index cells,
+                         const std::function<void(const Table&)>& visit);
 
 /// Columns that are made as they are written, so that they need never all be in memory.
 struct Computed {
@@ -83,6 +90,24 @@ Matrix side_by_side(std::initializer_list<MatrixView> blocks);
 /// first three coordinates in `points`; the others do not read them.
 void write_table(const std::filesystem::path& path, const Table& table, const MatrixView& points,
                  const Computed& computed = {});
+
+/// write_table for rows that come in parts with the same columns. PLY and VTK take one part.
+class TableWriter {
+ public:
+  explicit TableWriter(const std::filesystem::path& path);
+
+  void append(const Table& table, const MatrixView& points, const Computed& computed = {});
+  /// Makes the file appear.
+  void commit();
+
+ private:
+  bool places_points_;
+  std::string extension_;
+  OutputFile file_;
+  Index parts_ = 0;
+  Index rows_ = 0;
+  std::vector<Index> numeric_;
+};
 
 /// Whether write_table reads the points for this path. Throws InputError for the extension of a
 /// format that is not written.
