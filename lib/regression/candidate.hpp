@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "regression/solution.hpp"
+#include "regression/terms.hpp"
+
+namespace heatfold {
+
+/// One kernel, tuned and validated, that may join the blend.
+struct Candidate {
+  std::string name;
+  std::map<std::string, double> parameters;
+  std::optional<KernelRecord> record;
+  Validation validation;
+  /// The effective number of functions that it fits.
+  double freedom = 0;
+  std::vector<std::string> warnings;
+  /// Adds its functions to a model, with a weight for each target. It refers to the Problem.
+  std::function<void(Model::Parts&, const Vector& weights)> add_to;
+};
+
+/// A Matérn or Gaussian kernel of straight-line distance. With many labels it rests on a sample of
+/// them, which is larger if it is to be `thorough`.
+Candidate ambient_candidate(const Problem& problem, bool thorough);
+
+/// Throws InputError unless the points are finite and have the spectrum's coordinates.
+void require_points_of(const Spectrum& spectrum, const MatrixView& points);
+/// The kernels that the options leave open on a given spectrum.
+std::vector<KernelChoice> kernels_of_spectrum(const FitOptions& options);
+/// The heat or Matérn kernel, or the options' level weights, on a given spectrum.
+Candidate spectrum_candidate(const std::shared_ptr<const Spectrum>& spectrum, KernelChoice kernel,
+                             const Problem& problem);
+
+/// The heat or Matérn kernel on as many of a cloud's eigenpairs as help. It stops early if its
+/// squared error stays well above `rival_error`.
+Candidate truncated_candidate(const Laplacian& laplacian, KernelChoice kernel,
+                              const Problem& problem, std::optional<double> rival_error = {});
+
+/// Whether the untruncated Matérn kernel can honour the options.
+bool can_be_untruncated(const Problem& problem, int dimension);
+/// The untruncated Matérn kernel of the Laplacian.
+Candidate matern_candidate(const Laplacian& laplacian, const Problem& problem);
+/// The same on a plain neighbour graph, where lengths count steps: they shrink where points crowd.
+Candidate neighbor_candidate(const Laplacian& laplacian, const Problem& problem, Index neighbors);
+
+/// The held-out mean square over the labels' own, averaged over the targets that vary.
+double relative_error(const Validation& validation, const Problem& problem);
+
+}  // namespace heatfold

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "regression/terms.hpp"
+
+namespace heatfold {
+
+/// The variance of a function on a graph, and of its gradient, from functions whose outer products
+/// sum to its covariance: a factor's columns, or scaled random draws.
+class NodeErrors {
+ public:
+  /// The `stiffness` may have any scale, and must outlive this. `dimension` is the manifold's.
+  NodeErrors(const SparseMatrix& stiffness, const PointCloud& cloud, int dimension);
+
+  void add(const Matrix& errors);
+
+  /// A row for each node: the value's variance, and the gradient's summed over directions.
+  const Matrix& variances() const { return variances_; }
+
+ private:
+  const SparseMatrix& stiffness_;
+  /// |∇e|² ≈ this × Σ_j w_ij (e_i − e_j)², which is exact for a linear e and even neighbours.
+  Vector gradient_scale_;
+  Matrix variances_;
+};
+
+/// Adds one kernel's node values and NodeErrors::variances() to a model.
+void add_node_values(Model::Parts& parts, const Matrix& values, const Matrix& variances,
+                     const Vector& amplitude, const Vector& weights);
+
+}  // namespace heatfold

@@ -1,0 +1,248 @@
+#include "regression/spectral_fit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/laplacian/learnt_spectrum.hpp"
+#include "regression/node_errors.hpp"
+
+namespace heatfold {
+namespace {
+
+using WeightCost = std::function<double(const Vector& level_weights)>;
+
+SpectralChoice choice_of(const SpectralKernel& kernel, const Spectrum& spectrum, Index levels) {
+  const Vector weights = level_weights(kernel, spectrum).head(levels);
+  const Index alive =
+      (weights.cwiseProduct(spectrum.multiplicities().head(levels)).array() > 1e-16).count();
+  return {kernel, weights.head(std::max<Index>(alive, 1))};
+}
+
+SpectralChoice given_choice(const Vector& weights, Index levels) {
+  if (weights.size() == 0 || !weights.allFinite() || weights.minCoeff() < 0) {
+    throw InputError("level weights must be finite, and none of them negative");
+  }
+  return {std::nullopt, weights.head(std::min(levels, weights.size()))};
+}
+
+/// Searches times, or squared lengths, in steps of √2 from those that only the last level feels
+/// to those that leave only the constants.
+SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
+                                const FitOptions& options, const WeightCost& cost) {
+  const Index levels = usable_levels(spectrum, options);
+  if (options.level_weights) return given_choice(*options.level_weights, levels);
+  const double lowest = std::pow(spectrum.volume(), -2.0 / spectrum.dimension());
+  const double highest = std::max(spectrum.eigenvalues()[levels - 1], lowest);
+  const int last = int(2 * std::log2(highest / lowest)) + 12;
+
+  std::vector<double> smoothnesses = {0.5, 1.5, 2.5};
+  if (kind == KernelChoice::kHeat || options.smoothness) {
+    smoothnesses = {options.smoothness.value_or(0)};
+  }
+  SpectralChoice best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const double smoothness : smoothnesses) {
+    const auto choice_at = [&](int step) {
+      const double time = std::exp2(step / 2.0) / highest;
+      if (kind == KernelChoice::kHeat) {
+        return choice_of(Heat{options.time.value_or(time)}, spectrum, levels);
+      }
+      return choice_of(Matern{smoothness, options.length.value_or(std::sqrt(time))}, spectrum,
+                       levels);
+    };
+    const Minimum found = descend([&](int step) { return cost(choice_at(step).level_weights); },
+                                  last / 3, 0, options.time || options.length ? 0 : last, 4);
+    if (!best.kernel || improves(found.cost, least)) {
+      least = found.cost;
+      best = choice_at(found.place);
+    }
+  }
+  return best;
+}
+
+void add_learnt(Model::Parts& parts, const LearntSpectrum& spectrum, const Solution& solution,
+                const Vector& weights) {
+  constexpr Index kColumns = 32;
+  const Laplacian& laplacian = spectrum.laplacian();
+  const double normalization = std::sqrt(spectrum.volume());
+  const SparseMatrix stiffness = laplacian.stiffness();
+  const Matrix factor = normalization * solution.error_factor();
+  NodeErrors errors(stiffness, laplacian.cloud(), laplacian.dimension());
+  for (Index first = 0; first < factor.cols(); first += kColumns) {
+    errors.add(
+        spectrum.node_values(factor.middleCols(first, std::min(kColumns, factor.cols() - first))));
+  }
+  add_node_values(parts, spectrum.node_values(normalization * solution.coefficients()),
+                  errors.variances(), solution.evidence().amplitude, weights);
+}
+
+/// `functions` gives the basis's usable modes at the labels with the given numbers.
+Candidate primal_candidate(const std::shared_ptr<const Eigenbasis>& basis, KernelChoice kind,
+                           const Problem& problem,
+                           const std::function<Matrix(const std::vector<Node>&)>& functions) {
+  const Moments moments = moments_of(
+      [&](Index begin, Index end) {
+        std::vector<Node> labels(end - begin);
+        std::iota(labels.begin(), labels.end(), begin);
+        return functions(labels);
+      },
+      problem);
+  const PrimalFit fitted(*basis, moments, kind, problem.options);
+  Candidate candidate = spectral_candidate(basis, fitted.choice, fitted.solution);
+  candidate.validation = fitted.solution.leave_one_out(
+      problem, functions(problem.validated).leftCols(fitted.solution.path().scaling().size()));
+  return candidate;
+}
+
+Candidate dual_candidate(const std::shared_ptr<const Spectrum>& spectrum, KernelChoice kind,
+                         const Problem& problem) {
+  const Matrix& points = problem.labels.points;
+  require_memory(8.0 * sizeof(double) * std::pow(double(problem.size()), 2),
+                 "a kernel of so many modes on so many labels");
+  const Matrix sample = points(problem.tuned, Eigen::all);
+  const Matrix targets = problem.centred(problem.tuned, Eigen::all);
+  const Vector shares = problem.shares(problem.tuned);
+  const SpectralChoice choice =
+      likeliest_choice(*spectrum, kind, problem.options, [&](const Vector& weights) {
+        return dual_evidence(spectrum->kernel(weights, sample, sample), targets, shares,
+                             problem.options)
+            .cost;
+      });
+  const Solution solution =
+      solve_dual(spectrum->kernel(choice.level_weights, points, points), problem);
+  Candidate candidate = spectral_candidate(spectrum, choice, solution, points);
+  candidate.validation = solution.leave_one_out(problem);
+  return candidate;
+}
+
+Candidate learnt_candidate(const Laplacian& laplacian, Index modes, KernelChoice kind,
+                           const Problem& problem) {
+  const auto spectrum = std::make_shared<LearntSpectrum>(learn_spectrum(laplacian, {modes}));
+  return primal_candidate(spectrum, kind, problem, [&](std::vector<Node> labels) -> Matrix {
+    for (Node& label : labels) label = problem.nodes[label];
+    return std::sqrt(spectrum->volume()) * spectrum->vectors(labels);
+  });
+}
+
+}  // namespace
+
+void require_points_of(const Spectrum& spectrum, const MatrixView& points) {
+  if (points.cols() != spectrum.ambient_dimension()) {
+    throw InputError(fmt::format("the points have {} coordinates, but the spectrum has {}",
+                                 points.cols(), spectrum.ambient_dimension()));
+  }
+  require_finite(points, "points");
+}
+
+std::vector<KernelChoice> kernels_of_spectrum(const FitOptions& options) {
+  if (options.kernel == KernelChoice::kAmbient) {
+    throw InputError("the ambient kernel does not use a spectrum");
+  }
+  if (options.kernel != KernelChoice::kAuto || options.level_weights) return {options.kernel};
+  return {KernelChoice::kHeat, KernelChoice::kMatern};
+}
+
+Index usable_levels(const Spectrum& spectrum, const FitOptions& options) {
+  if (!options.modes) return spectrum.levels();
+  Index levels = 1;
+  double modes = spectrum.multiplicities()[0];
+  while (levels < spectrum.levels() && modes < double(*options.modes)) {
+    modes += spectrum.multiplicities()[levels++];
+  }
+  return levels;
+}
+
+PrimalFit::PrimalFit(const Eigenbasis& basis, const Moments& moments, KernelChoice kind,
+                     const FitOptions& options)
+    : choice(
+          likeliest_choice(basis, kind, options,
+                           [&](const Vector& weights) {
+                             return primal_evidence(moments, basis.per_mode(weights), options).cost;
+                           })),
+      solution(solve_primal(moments, basis.per_mode(choice.level_weights), options)) {}
+
+Candidate spectral_candidate(const std::shared_ptr<const Spectrum>& spectrum,
+                             const SpectralChoice& choice, const Solution& solution,
+                             const Matrix& centres) {
+  const Vector& level_weights = choice.level_weights;
+  Candidate candidate{
+      .name = "custom",
+      .record = KernelRecord{choice.kernel, level_weights, solution.regularization()},
+      .freedom = solution.freedom()};
+  if (const auto* heat = choice.kernel ? std::get_if<Heat>(&*choice.kernel) : nullptr) {
+    candidate.name = "heat";
+    candidate.parameters = {{"time", heat->time}};
+  } else if (choice.kernel) {
+    const auto& matern = std::get<Matern>(*choice.kernel);
+    candidate.name = "matern";
+    candidate.parameters = {{"smoothness", matern.smoothness}, {"length", matern.length}};
+  }
+  candidate.parameters["modes"] = spectrum->multiplicities().head(level_weights.size()).sum();
+  candidate.add_to = [=](Model::Parts& parts, const Vector& weights) {
+    if (const auto* learnt = dynamic_cast<const LearntSpectrum*>(spectrum.get())) {
+      add_learnt(parts, *learnt, solution, weights);
+      return;
+    }
+    parts.spectral.emplace_back(
+        spectrum, level_weights, centres, solution.coefficients() * weights.asDiagonal(),
+        solution.error_factor(), solution.evidence().amplitude.cwiseProduct(weights));
+  };
+  return candidate;
+}
+
+Candidate spectrum_candidate(const std::shared_ptr<const Spectrum>& spectrum, KernelChoice kernel,
+                             const Problem& problem) {
+  const auto basis = std::dynamic_pointer_cast<const Eigenbasis>(spectrum);
+  const bool learnt = dynamic_cast<const LearntSpectrum*>(spectrum.get()) != nullptr;
+  const double modes =
+      spectrum->multiplicities().head(usable_levels(*spectrum, problem.options)).sum();
+  if (!learnt && (!basis || modes > double(problem.size()))) {
+    return dual_candidate(spectrum, kernel, problem);
+  }
+  require_memory(8.0 * sizeof(double) * modes * modes, "a kernel of so many modes");
+  return primal_candidate(basis, kernel, problem, [&](const std::vector<Node>& labels) {
+    return basis->functions(Matrix(problem.labels.points(labels, Eigen::all)), Index(modes));
+  });
+}
+
+Candidate truncated_candidate(const Laplacian& laplacian, KernelChoice kernel,
+                              const Problem& problem, std::optional<double> rival_error) {
+  if (problem.options.modes) {
+    return learnt_candidate(laplacian, *problem.options.modes, kernel, problem);
+  }
+  const Index most = std::min<Index>(rival_error ? 256 : 1024, laplacian.cloud().size());
+  Index modes = std::min<Index>(64, most);
+  Candidate best = learnt_candidate(laplacian, modes, kernel, problem);
+  // The last mode still counts while its weight is not far below the regularization.
+  const auto cut_short = [&] {
+    const Vector& weights = best.record->level_weights;
+    return weights.size() == modes && modes < laplacian.cloud().size() &&
+           weights[modes - 1] > 0.1 * best.record->regularization.minCoeff();
+  };
+  while (cut_short()) {
+    if (rival_error && relative_error(best.validation, problem) > 1.3 * *rival_error) break;
+    if (modes == most) {
+      if (rival_error) break;
+      best.warnings.push_back(fmt::format(
+          "the labels hold more detail than {} modes; ask for more, or for the default kernel",
+          modes));
+      break;
+    }
+    modes = std::min(2 * modes, most);
+    Candidate wider = learnt_candidate(laplacian, modes, kernel, problem);
+    const bool helps = wider.validation.cost < best.validation.cost - 1;
+    if (helps || problem.options.time || problem.options.length) {
+      best = std::move(wider);
+    } else {
+      break;
+    }
+  }
+  return best;
+}
+
+}  // namespace heatfold

@@ -1,0 +1,133 @@
+#include "heatfold/regression/sums.hpp"
+
+#include <fmt/core.h>
+
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "regression/assembly.hpp"
+#include "regression/blend.hpp"
+#include "regression/spectral_fit.hpp"
+
+namespace heatfold {
+namespace {
+
+bool same_eigenvalues(const Vector& a, const Vector& b) {
+  return a.size() == b.size() && a.isApprox(b, 1e-12);
+}
+
+}  // namespace
+
+LabelSums::LabelSums(const Eigenbasis& basis, const MatrixView& points, const MatrixView& targets,
+                     const VectorView& weights) {
+  require_targets(points.rows(), targets, weights);
+  require_points_of(basis, points);
+  if (basis.multiplicities().sum() > double(kMaxModes)) {
+    throw InputError(fmt::format("the basis has {} modes; sums take at most {}",
+                                 basis.multiplicities().sum(), kMaxModes));
+  }
+  std::vector<Index> rows;
+  for (Index row = 0; row < points.rows(); ++row) {
+    if (counts(row, targets, weights)) rows.push_back(row);
+  }
+  if (rows.empty()) return;
+  labels_ = Index(rows.size());
+  const Vector used = weights.size() == 0 ? Vector::Ones(labels_) : Vector(weights(rows));
+  weight_ = used.sum();
+  eigenvalues_ = basis.eigenvalues();
+
+  // Of the rows (functions, targets − first target, 1), whose last column gives the means.
+  const RowVector first = targets.row(rows.front());
+  const Matrix products = weighted_products(
+      [&](Index begin, Index end) {
+        const std::vector<Index> block(rows.begin() + begin, rows.begin() + end);
+        return side_by_side(basis.functions(Matrix(points(block, Eigen::all)), basis.modes()),
+                            side_by_side(targets(block, Eigen::all).rowwise() - first,
+                                         Matrix::Ones(end - begin, 1)));
+      },
+      used);
+  const Index width = products.rows() - 1;
+  mean_ = products.row(width).head(width) / weight_;
+  scatter_ = products.topLeftCorner(width, width) - weight_ * mean_.transpose() * mean_;
+  mean_.tail(first.size()) += first;
+}
+
+// Chan, Golub and LeVeque's update.
+LabelSums& LabelSums::operator+=(const LabelSums& other) {
+  if (other.labels_ == 0) return *this;
+  if (labels_ == 0) return *this = other;
+  if (!same_eigenvalues(eigenvalues_, other.eigenvalues_) || mean_.size() != other.mean_.size()) {
+    throw InputError("sums can merge only if they have the same spectrum and number of targets");
+  }
+  const RowVector step = other.mean_ - mean_;
+  const double share = other.weight_ / (weight_ + other.weight_);
+  scatter_ += other.scatter_;
+  scatter_ += weight_ * share * step.transpose() * step;
+  mean_ += share * step;
+  weight_ += other.weight_;
+  labels_ += other.labels_;
+  return *this;
+}
+
+Archive LabelSums::save() const {
+  Archive archive;
+  archive.put("labels", labels_);
+  archive.put("weight", weight_);
+  archive.put("eigenvalues", eigenvalues_);
+  archive.put("mean", Vector(mean_));
+  archive.put("scatter", scatter_);
+  return archive;
+}
+
+LabelSums LabelSums::load(const Archive& archive) {
+  LabelSums sums;
+  sums.labels_ = archive.get<Index>("labels");
+  sums.weight_ = archive.get<double>("weight");
+  sums.eigenvalues_ = archive.get<Vector>("eigenvalues");
+  sums.mean_ = archive.get<Vector>("mean");
+  sums.scatter_ = archive.get<Matrix>("scatter");
+  Archive::require(sums.labels_ == 0 || (sums.labels_ > 0 && sums.weight_ > 0), "labels");
+  Archive::require(has_shape(sums.scatter_, sums.mean_.size(), sums.mean_.size()), "scatter");
+  return sums;
+}
+
+Model fit(std::shared_ptr<const Eigenbasis> basis, const LabelSums& sums,
+          const FitOptions& options) {
+  if (sums.labels_ == 0) throw InputError("there are no labelled rows with a weight above zero");
+  if (!same_eigenvalues(basis->eigenvalues(), sums.eigenvalues_) ||
+      sums.mean_.size() <= basis->modes()) {
+    throw InputError("the sums were made with another spectrum");
+  }
+  if (options.classify) throw InputError("a fit from sums cannot classify");
+  const FitOptions chosen = resolved(options);
+  const Index modes = basis->modes();
+  const Index outputs = sums.mean_.size() - modes;
+  const Matrix covariance = sums.scatter_ / sums.weight_;
+  const RowVector means = sums.mean_.head(modes);
+  const Moments moments{covariance.topLeftCorner(modes, modes) + means.transpose() * means,
+                        covariance.topRightCorner(modes, outputs),
+                        {sums.labels_, covariance.diagonal().tail(outputs).cwiseMax(0)}};
+
+  std::vector<Candidate> candidates;
+  for (const KernelChoice kernel : kernels_of_spectrum(chosen)) {
+    const PrimalFit fitted(*basis, moments, kernel, chosen);
+    candidates.push_back(spectral_candidate(basis, fitted.choice, fitted.solution));
+    candidates.back().validation = fitted.solution.cross_validate(moments.totals);
+  }
+  const Matrix no_points(0, basis->ambient_dimension());
+  const double share = 1 / double(sums.labels_);
+  Model::Parts parts = parts_on(std::move(basis), no_points);
+  add_candidates(parts, candidates, likeliest_alone(candidates),
+                 {.count = double(sums.labels_),
+                  .mean = sums.mean_.tail(outputs),
+                  .variance = moments.totals.squares,
+                  .scatter = RowVector::Zero(outputs),
+                  .validated_shares = Vector::Constant(1, share),
+                  .typical_share = share},
+                 chosen);
+  parts.labels = {no_points, Matrix(0, outputs), Vector()};
+  parts.summary.points = parts.summary.labels = sums.labels_;
+  parts.summary.residuals.resize(0, outputs);
+  return Model(std::move(parts));
+}
+
+}  // namespace heatfold

@@ -1,0 +1,213 @@
+#include "regression/work_graph.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <queue>
+
+#include "geometry/local_fit.hpp"
+#include "heatfold/core/parallel.hpp"
+#include "heatfold/laplacian/landmarks.hpp"
+#include "regression/problem.hpp"
+
+namespace heatfold {
+namespace {
+
+using Entries = std::vector<Eigen::Triplet<double>>;
+
+std::vector<Node> sorted_union(std::vector<Node> nodes, const std::vector<Node>& more) {
+  nodes.insert(nodes.end(), more.begin(), more.end());
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+/// Where each of `nodes` stands in `kept`, which is ascending.
+std::vector<Node> places_in(const std::vector<Node>& kept, std::vector<Node> nodes) {
+  for (Node& node : nodes) {
+    node = Node(std::lower_bound(kept.begin(), kept.end(), node) - kept.begin());
+  }
+  return nodes;
+}
+
+SparseMatrix summed(Index size, const Entries& entries) {
+  SparseMatrix matrix(size, size);
+  matrix.setFromTriplets(entries.begin(), entries.end());
+  return matrix;
+}
+
+/// Each node's nearest kept node along the graph, by Dijkstra's method.
+std::vector<Node> owners_along(const Laplacian& whole, const std::vector<Node>& kept) {
+  using Arrival = std::pair<double, Node>;
+  const Matrix& nodes = whole.cloud().nodes();
+  std::vector<Node> owner(nodes.rows());
+  std::vector<double> distance(nodes.rows(), std::numeric_limits<double>::infinity());
+  std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> queue;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    owner[kept[i]] = Node(i);
+    distance[kept[i]] = 0;
+    queue.emplace(0, kept[i]);
+  }
+  while (!queue.empty()) {
+    const auto [reached, node] = queue.top();
+    queue.pop();
+    if (reached > distance[node]) continue;
+    for (const Node next : whole.graph().neighbors(node)) {
+      const double through = reached + (nodes.row(node) - nodes.row(next)).norm();
+      if (through >= distance[next]) continue;
+      distance[next] = through;
+      owner[next] = owner[node];
+      queue.emplace(through, next);
+    }
+  }
+  return owner;
+}
+
+/// An edge between two cells carries the flux that the whole graph's edges carry between them, for
+/// a function that rises linearly from one centre to the other.
+Laplacian merged_cells(const Laplacian& whole, const std::vector<Node>& kept,
+                       const std::vector<Node>& owner) {
+  const Matrix& nodes = whole.cloud().nodes();
+  const Graph& fine = whole.graph();
+  Entries fluxes;
+  Vector mass = Vector::Zero(Index(kept.size()));
+  for (Index node = 0; node < nodes.rows(); ++node) {
+    mass[owner[node]] += whole.mass()[node];
+    for (Node edge = fine.offsets[node]; edge < fine.offsets[node + 1]; ++edge) {
+      const Node other = fine.targets[edge];
+      if (owner[other] >= owner[node]) continue;
+      const auto across = nodes.row(kept[owner[node]]) - nodes.row(kept[owner[other]]);
+      const double rise = (nodes.row(node) - nodes.row(other)).dot(across) / across.squaredNorm();
+      fluxes.emplace_back(owner[node], owner[other], whole.weights()[edge] * std::max(rise, 1e-3));
+    }
+  }
+  const SparseMatrix lower = summed(mass.size(), fluxes);
+  const SparseMatrix edges = lower + SparseMatrix(lower.transpose());
+  Graph graph{{edges.outerIndexPtr(), edges.outerIndexPtr() + edges.rows() + 1},
+              {edges.innerIndexPtr(), edges.innerIndexPtr() + edges.nonZeros()}};
+  return {PointCloud(nodes(kept, Eigen::all), whole.cloud().frame()),
+          whole.dimension(),
+          whole.weighting(),
+          std::move(graph),
+          edges.coeffs(),
+          std::move(mass)};
+}
+
+/// Each node takes its owner's value, plus the rise of a polynomial fitted around the owner.
+Matrix lift_by_polynomials(const Thinned& thinned, const Matrix& values) {
+  const Matrix& fine = thinned.whole.cloud().nodes();
+  const Matrix& coarse = thinned.laplacian.cloud().nodes();
+  const int dimension = thinned.whole.dimension();
+  const Monomials monomials(dimension, dimension <= 3 ? 2 : 1);
+  std::vector<std::vector<Node>> cells(coarse.rows());
+  for (Node node = 0; node < fine.rows(); ++node) cells[thinned.owner[node]].push_back(node);
+
+  Matrix lifted = values(thinned.owner, Eigen::all);
+  parallel_for(coarse.rows(), 256, [&](Index begin, Index end) {
+    LocalFit local;
+    Matrix coefficients;
+    RowVector offset;
+    Vector place(dimension);
+    RowVector terms(monomials.size());
+    for (Index cell = begin; cell < end; ++cell) {
+      if (cells[cell].size() < 2 || thinned.laplacian.graph().neighbors(cell).empty()) continue;
+      local.fit(coarse, thinned.laplacian.graph(), Node(cell), monomials);
+      local.coefficients(values, coefficients);
+      coefficients.row(0).setZero();
+      for (const Node node : cells[cell]) {
+        offset = fine.row(node) - coarse.row(cell);
+        local.locate(offset.data(), place.data());
+        monomials.evaluate(place.data(), terms.data());
+        lifted.row(node) += terms.lazyProduct(coefficients);
+      }
+    }
+  });
+  return lifted;
+}
+
+/// exp(−4 d²/d_k²), which has all but vanished at the last neighbour.
+Matrix relative_weights(const Matrix& squared_distances) {
+  const Eigen::ArrayXd last = squared_distances.rightCols<1>().array() + 1e-300;
+  return (-4 * (squared_distances.array().colwise() / last)).exp();
+}
+
+}  // namespace
+
+Thinned::Thinned(const Laplacian& whole, const std::vector<Node>& labelled_nodes, Index spread)
+    : whole(whole), laplacian(whole), labelled(labelled_nodes), owner(whole.cloud().size()) {
+  std::iota(owner.begin(), owner.end(), 0);
+  if (2 * whole.cloud().size() <= 3 * (spread + Index(labelled.size()))) return;
+  spread = std::max(spread, 10 * whole.components());
+  std::vector<Node> kept = spread_landmarks(whole, spread).nodes;
+  for (const Node node : owner) {
+    if (whole.piece_of_node()[node] == kStray) kept.push_back(node);
+  }
+  kept = sorted_union(kept, labelled);
+  labelled = places_in(kept, labelled);
+  owner = owners_along(whole, kept);
+  laplacian = merged_cells(whole, kept, owner);
+}
+
+WorkGraph Thinned::work_graph() const {
+  const double volume = laplacian.volume();
+  const int dimension = laplacian.dimension();
+  // A stray stays apart, but needs some mass to have a finite variance.
+  const Eigen::ArrayXd mass = laplacian.mass() / volume;
+  const auto lift = [thinned = *this](const Matrix& values) {
+    if (values.rows() == Index(thinned.owner.size())) return values;
+    return lift_by_polynomials(thinned, values);
+  };
+  return {.cloud = laplacian.cloud(),
+          .dimension = dimension,
+          .stiffness = laplacian.stiffness() / volume,
+          .mass = (mass > 0).select(mass, mass.mean()),
+          .extent = std::pow(volume, 1.0 / dimension),
+          .planar = dimension <= 2 && laplacian.weighting() != Weighting::kGaussian,
+          .labelled = labelled,
+          .owner = owner,
+          .lift = lift};
+}
+
+WorkGraph neighbor_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled,
+                         Index neighbors) {
+  const Matrix& nodes = whole.cloud().nodes();
+  const std::vector<Node> kept = sorted_union(random_subset(nodes.rows(), sampled), labelled);
+  const auto size = Index(kept.size());
+  const PointCloud cloud = size == nodes.rows()
+                               ? whole.cloud()
+                               : PointCloud(nodes(kept, Eigen::all), whole.cloud().frame());
+  const auto near =
+      std::make_shared<const NeighborTable>(cloud.index().nearest(nodes, neighbors + 1));
+  const Matrix weights = relative_weights(near->squared_distances);
+
+  Entries entries;
+  for (Node i = 0; i < size; ++i) {
+    for (Index rank = 1; rank < weights.cols(); ++rank) {
+      const Node j = near->nodes(kept[i], rank);
+      const double weight = weights(kept[i], rank);
+      entries.insert(entries.end(),
+                     {{i, i, weight}, {j, j, weight}, {i, j, -weight}, {j, i, -weight}});
+    }
+  }
+  const SparseMatrix stiffness = summed(size, entries);
+  const auto lift = [near, kept, weights](const Matrix& values) {
+    Matrix lifted(weights.rows(), values.cols());
+    for (Index node = 0; node < weights.rows(); ++node) {
+      lifted.row(node) = weights.row(node).lazyProduct(values(near->nodes.row(node), Eigen::all)) /
+                         weights.row(node).sum();
+    }
+    lifted(kept, Eigen::all) = values;
+    return lifted;
+  };
+  return {.cloud = cloud,
+          .dimension = whole.dimension(),
+          .stiffness = stiffness / stiffness.diagonal().sum(),
+          .mass = Vector::Constant(size, 1 / double(size)),
+          .extent = std::sqrt(double(size)),
+          .planar = whole.dimension() <= 2,
+          .labelled = places_in(kept, labelled),
+          .owner = {near->nodes.col(0).begin(), near->nodes.col(0).end()},
+          .lift = lift};
+}
+
+}  // namespace heatfold
