@@ -27,7 +27,7 @@ Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node) {
 Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
              bool interpolate, const MatrixView* node_values, bool derivatives)
     : cloud_(cloud),
-      index_(cloud.index()),
+      
       graph_(graph),
       monomials_(monomials),
       interpolate_(interpolate),
@@ -53,19 +53,19 @@ const Blend::Fit& Blend::fit_of(Node node) {
   return fit;
 }
 
-const std::vector<Blend::Part>& Blend::at(const double* query) {
+const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTable& near, Index row) {
   const Matrix& nodes = cloud_.nodes();
-  const Index count = 2 * monomials_.variables() + 2;
-  index_.nearest(query, count + 1, found_);
+  const Index count = neighbors(monomials_.variables()) - 1;
+ const Index found = near.nodes.cols();
   // Weights vanish at the first node left out, so none jumps when the nearest nodes change.
   const double support =
-      found_.back().squared_distance * (Index(found_.size()) > count ? 1 + 1e-9 : 4) + 1e-200;
+      near.squared_distances(row, found - 1) * (found > count ? 1 + 1e-9 : 4) + 1e-200;
   const double softening = (interpolate_ ? 1e-12 : 0.1) * support;
-  parts_.resize(std::min<size_t>(count, found_.size()));
+  parts_.resize(std::min(count, found));
   double total = 0;
-  for (size_t j = 0; j < parts_.size(); ++j) {
+  for (Index j = 0; j < Index(parts_.size()); ++j) {
     Part& part = parts_[j];
-    part.fit = &fit_of(found_[j].node);
+    part.fit = &fit_of(near.nodes(row, j));
     offset_ = Eigen::Map<const RowVector>(query, nodes.cols()) - nodes.row(part.fit->patch[0]);
     part.fit->locate(offset_.data(), part.place.data());
     const double squared = offset_.squaredNorm();
@@ -73,7 +73,7 @@ const std::vector<Blend::Part>& Blend::at(const double* query) {
     for (Index a = 0; a < part.fit->tangent.rows() && !interpolate_; ++a) {
       height -= std::pow(part.fit->tangent.row(a).dot(offset_), 2);
     }
-    const double taper = 1 - found_[j].squared_distance / support;
+    const double taper = 1 - near.squared_distances(row, j) / support;
     part.distance = std::sqrt(squared);
     part.weight = taper * taper * support / (squared + kHeightPenalty * height + softening);
     total += part.weight;

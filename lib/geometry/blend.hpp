@@ -34,14 +34,18 @@ class Blend {
   Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials, bool interpolate,
         const MatrixView* node_values, bool derivatives);
 
-  /// The weights sum to 1, and are continuous in the query, which is in the cloud's own frame.
-  const std::vector<Part>& at(const double* query);
+  /// How many of a query's nearest nodes `at` needs.
+  static Index neighbors(int dimension) { return 2 * dimension + 3; }
+
+  /// For a query in the cloud's own frame, whose nearest nodes are in a row of `near`. The weights
+  /// sum to 1, and are continuous in the query.
+  const std::vector<Part>& at(const double* query, const NeighborTable& near, Index row);
 
  private:
   const Fit& fit_of(Node node);
 
   const PointCloud& cloud_;
-  const NeighborIndex& index_;
+  
   const Graph& graph_;
   const Monomials& monomials_;
   bool interpolate_;
@@ -52,7 +56,7 @@ class Blend {
   std::vector<Fit> fits_;
   std::array<std::uint16_t, 2048> slot_of_{};
   size_t fits_made_ = 0;
-  std::vector<Neighbor> found_;
+  
   std::vector<Part> parts_;
   RowVector offset_;
 };

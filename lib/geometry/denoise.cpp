@@ -12,22 +12,24 @@ PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
   const NeighborIndex& index = cloud.index();
   const Monomials quadrics(shape.dimension, 2);
   Matrix moved = nodes;
-  parallel_for(cloud.size(), 256, [&](Index begin, Index end) {
-    std::vector<Neighbor> found;
-    LocalFit fit;
-    for (Index i = begin; i < end; ++i) {
-      index.nearest(nodes.row(i).data(), 3 * shape.neighbors / 2, found);
-      // A stray's neighbours are all about equally far away. It stays where it is.
-      if (found[found.size() / 8].squared_distance > 0.8 * found.back().squared_distance &&
-          nodes.cols() <= 3) {
-        continue;
+  constexpr Index kBatch = 1 << 15;
+  for (Index first = 0; first < cloud.size(); first += kBatch) {
+    const NeighborTable near = index.nearest(nodes.middleRows(first, std::min(kBatch, cloud.size() - first)),
+                                             3 * shape.neighbors / 2, Recall::kMost);
+    const Index count = near.nodes.cols();
+    parallel_for(near.nodes.rows(), 256, [&](Index begin, Index end) {
+      LocalFit fit;
+      for (Index i = begin; i < end; ++i) {
+        // A stray, whose neighbours are all about equally far away, stays where it is. In many
+        // coordinates noise makes every point look so.
+        const auto distances = near.squared_distances.row(i);
+        if (nodes.cols() <= 4 && distances[count / 8] > 0.8 * distances[count - 1]) continue;
+        fit.patch.assign(near.nodes.row(i).begin(), near.nodes.row(i).end());
+        fit.fit_patch(nodes, quadrics, 3);
+        moved.row(first + i).noalias() += fit.solver.row(0) * fit.offsets;
       }
-      fit.patch.clear();
-      for (const Neighbor& near : found) fit.patch.push_back(near.node);
-      fit.fit_patch(nodes, quadrics, 3);
-      moved.row(i) += fit.solver.row(0).lazyProduct(fit.offsets);
-    }
-  });
+    });
+  }
   return {std::move(moved), cloud.frame()};
 }
 

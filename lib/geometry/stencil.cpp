@@ -28,11 +28,14 @@ void visit_blends(const Stencil& stencil, const Graph& graph, const MatrixView& 
       [](double x) { return std::isnan(x) ? 1e100 : std::clamp(x, -1e100, 1e100); });
   const std::vector<Node> order = spatial_order(own);
   const Monomials monomials(stencil.dimension(), std::max(1, stencil.degree()));
-  const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
+  const NeighborIndex& index = stencil.cloud().index();
+ const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
   parallel_for(own.rows(), grain, [&](Index begin, Index end) {
     Blend blend(stencil.cloud(), graph, monomials, stencil.degree() == 0, node_values, derivatives);
     auto visit = make_visitor(monomials);
-    for (Index i = begin; i < end; ++i) visit(order[i], blend.at(own.row(order[i]).data()));
+    const Matrix run = own(std::span(order).subspan(begin, end - begin), Eigen::all);
+    const NeighborTable near = index.nearest(run, Blend::neighbors(stencil.dimension()));
+    for (Index i = 0; i < run.rows(); ++i) visit(order[begin + i], blend.at(run.row(i).data(), near, i));
   });
 }
 

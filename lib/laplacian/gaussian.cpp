@@ -59,7 +59,7 @@ double ball_volume(int dimension) {
 }
 
 WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index neighbors) {
-  const NeighborTable near = cloud.index().nearest(cloud.nodes(), neighbors + 1);
+  const NeighborTable near = cloud.index().nearest(cloud.nodes(), neighbors + 1, Recall::kMost);
   const Index count = near.nodes.cols();
   const Vector radii = near.squared_distances.col(count - 1).cwiseSqrt();
   // Pieces are told apart at a finer scale, so that a small one does not reach for a large one.

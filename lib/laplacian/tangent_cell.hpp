@@ -171,8 +171,8 @@ class TangentCell {
       const int face = std::countr_zero(rest);
       const double squared = cell_.site(face).squaredNorm();
       double weight = measure_.weights[face];
-      if (!measure_.enclosed && is_wire(face)) {
-        weight = std::max(weight, kWireWidth * unit * radius_ / std::sqrt(squared));
+      if (weight <= 0 && !measure_.enclosed && is_wire(face)) {
+ weight = kWireWidth * unit * radius_ / std::sqrt(squared);
       }
       // An edge a millionth of the usual length ties its ends as well as a shorter one would.
       if (weight < 1e-7 * unit) continue;

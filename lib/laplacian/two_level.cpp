@@ -21,7 +21,7 @@ namespace {
 constexpr double kLandmarksPerMode[] = {12, 40, 70};
 /// Mean relative differences of eigenvalues: between the levels, and between two polishing rounds.
 const double kLevelsAgree = tune("AGREE", 4e-3);
-const double kPolished = tune("POL", 2e-3);
+const double kPolished = tune("POL", 6e-3);
 constexpr double kHopeless = 0.25;
 constexpr int kMostPolishes = 6;
 /// The most numbers in a block that is polished. Past it, more landmarks are the cheaper cure.

@@ -95,7 +95,7 @@ WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
                               const std::function<NeighborSource()>& make_source) {
   constexpr int kAny = Eigen::Dynamic;
   const auto build = dimension == 1      ? cell_claims<1, kAny>
-                     : dimension == 3    ? cell_claims<3, kAny>
+                     : dimension == 3 ? (nodes.cols() == 4 ? cell_claims<3, 4> : cell_claims<3, kAny>)
                      : nodes.cols() == 3 ? cell_claims<2, 3>
                                          : cell_claims<2, kAny>;
   Claims claims = build(nodes, widest, make_source);

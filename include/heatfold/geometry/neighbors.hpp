@@ -16,6 +16,14 @@ struct Neighbor {
 struct NeighborTable {
   Eigen::Matrix<Node, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> nodes;
   Matrix squared_distances;
+
+  static NeighborTable sized(Index points, Index count);
+  void set_row(Index row, const std::vector<Neighbor>& found);
+};
+
+enum class Recall {
+  kAll,
+  kMost,  ///< A large job in many dimensions may miss about 2 % of the neighbours, for speed.
 };
 
 /// Nearest neighbours among finite, distinct points, which must outlive the index. A point that
@@ -26,10 +34,11 @@ class NeighborIndex {
   ~NeighborIndex();
 
   /// Replaces `found` with the `count` nearest points, or all if they are fewer, nearest first.
+  /// It is quickest when `found` still holds the answer to a query nearby.
   void nearest(const double* query, Index count, std::vector<Neighbor>& found) const;
 
   /// The same for every row, on all threads; far quicker than single queries in many dimensions.
-  NeighborTable nearest(const MatrixView& queries, Index count) const;
+  NeighborTable nearest(const MatrixView& queries, Index count, Recall recall = Recall::kAll) const;
 
  private:
   class Search;

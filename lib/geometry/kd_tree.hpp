@@ -1,0 +1,23 @@
+#pragma once
+
+#include "heatfold/geometry/neighbors.hpp"
+
+namespace heatfold {
+
+/// Exact nearest neighbours through nanoflann.
+class KdTree {
+ public:
+  static std::unique_ptr<const KdTree> over(const Matrix& points);
+  virtual ~KdTree() = default;
+
+  /// As NeighborIndex::nearest. What `found` held before serves as a guess at the distance.
+  virtual void nearest(const double* query, Index count, std::vector<Neighbor>& found) const = 0;
+
+  /// How many points a search for `count` neighbours looks at.
+  virtual Index effort(const double* query, Index count) const = 0;
+};
+
+/// Keeps the `count` nearest, sorted. Equal distances go by node.
+void keep_nearest(std::vector<Neighbor>& found, Index count);
+
+}  // namespace heatfold
