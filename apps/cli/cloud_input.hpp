@@ -2,8 +2,7 @@
 
 #include "command.hpp"
 #include "heatfold/io/columns.hpp"
-#include "heatfold/kernel/spectrum.hpp"
-#include "heatfold/laplacian/laplacian.hpp"
+#include "heatfold/laplacian/learnt_spectrum.hpp"
 
 namespace heatfold::cli {
 
@@ -47,8 +46,7 @@ PointCloud cloud_of(const MatrixView& points, const CloudFile& file);
 
 /// Loads what `spectrum -o` saved, and makes the file's coordinates those of the spectrum, unless
 /// the user named them.
-std::shared_ptr<const Spectrum> read_spectrum(const std::string& path, const CloudInput& input,
-                                              CloudFile& file);
+LearntSpectrum read_spectrum(const std::string& path, const CloudInput& input, CloudFile& file);
 
 /// The points of some rows, counted from 0.
 Matrix points_at(const CloudFile& file, const std::vector<Index>& rows);

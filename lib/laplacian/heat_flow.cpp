@@ -138,12 +138,11 @@ Matrix heat_flow(const Laplacian& laplacian, const MatrixView& values, double ti
   require_finite(values, "the values to diffuse");
   require_flow_memory(laplacian, values.cols());
   Matrix sums = Matrix::Zero(cloud.size(), values.cols());
-  Vector copies = Vector::Zero(cloud.size());
+  const Vector mass = laplacian.row_mass();
   for (Index row = 0; row < cloud.rows(); ++row) {
-    sums.row(cloud.node_of_row()[row]) += values.row(row);
-    ++copies[cloud.node_of_row()[row]];
+    sums.row(cloud.node_of_row()[row]) += mass[row] * values.row(row);
   }
-  return flow_from_nodes(laplacian, sums.array().colwise() / copies.array(), time);
+  return flow_from_nodes(laplacian, inverse_mass(laplacian).asDiagonal() * sums, time);
 }
 
 Matrix heat_from(const Laplacian& laplacian, const MatrixView& sources, double time) {

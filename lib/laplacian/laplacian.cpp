@@ -161,6 +161,12 @@ const Vector& Laplacian::mass() const { return data_->mass; }
 Index Laplacian::components() const { return data_->components; }
 const std::vector<Node>& Laplacian::piece_of_node() const { return data_->piece_of_node; }
 
+Vector Laplacian::row_mass() const {
+  Vector copies = Vector::Zero(cloud().size());
+  for (const Node node : cloud().node_of_row()) ++copies[node];
+  return mass().cwiseQuotient(copies)(cloud().node_of_row());
+}
+
 SparseMatrix Laplacian::stiffness() const {
   const Graph& edges = graph();
   SparseMatrix matrix(edges.size(), edges.size());

@@ -44,6 +44,8 @@ class Laplacian {
   /// S, assembled at each call.
   SparseMatrix stiffness() const;
   const Vector& mass() const;
+  /// For each input row: copies of a point split its mass.
+  Vector row_mass() const;
   double volume() const { return mass().sum(); }
 
   /// The number of connected pieces, strays apart.

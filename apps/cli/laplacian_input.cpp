@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "cloud_input.hpp"
+#include "heatfold/core/error.hpp"
+#include "heatfold/laplacian/mesh.hpp"
+
+namespace heatfold::cli {
+namespace {
+
+/// In the order of the enumeration.
+const std::vector<std::string> kWeightingNames = {"voronoi", "gaussian", "mesh"};
+
+}  // namespace
+
+void LaplacianInput::declare(Options& options) {
+  options.add("--dim M", given.dimension, "The intrinsic dimension (default: estimated)");
+  options.add("--weighting KIND", weighting, "The edge weights (default: automatic)")
+      .one_of(kWeightingNames);
+  options.add("--neighbors K", given.neighbors, "Neighbours of each point, for Gaussian weights");
+}
+
+bool LaplacianInput::uses_faces(const CloudFile& file) const {
+  if (!weighting.empty()) return weighting == "mesh";
+  return file.table.faces.size() > 0 && file.schema.coordinates.size() == 3 && !given.neighbors &&
+         given.dimension.value_or(2) == 2;
+}
+
+bool LaplacianInput::is_automatic(const CloudFile& file) const {
+  return weighting.empty() && !given.neighbors && !uses_faces(file);
+}
+
+Laplacian LaplacianInput::build(const PointCloud& cloud, const CloudFile& file) const {
+  if (uses_faces(file)) {
+    return naming(file.table.source, [&] { return mesh_laplacian(cloud, file.table.faces); });
+  }
+  LaplacianOptions options = given;
+  if (given.neighbors) options.weighting = Weighting::kGaussian;
+  if (!weighting.empty()) {
+    options.weighting =
+        Weighting(std::find(kWeightingNames.begin(), kWeightingNames.end(), weighting) -
+                  kWeightingNames.begin());
+  }
+  return Laplacian(cloud, options);
+}
+
+PointCloud cloud_of(const MatrixView& points, const CloudFile& file) {
+  return naming(file.table.source, [&] { return PointCloud(points); });
+}
+
+LearntSpectrum read_spectrum(const std::string& path, const CloudInput& input, CloudFile& file) {
+  const Archive archive = Archive::read(path, "spectrum");
+  LearntSpectrum spectrum = naming(path, [&] { return LearntSpectrum::load(archive); });
+  if (archive.has("schema")) {
+    Schema saved = naming(path, [&] { return Schema::load(archive.child("schema")); });
+    saved.targets = file.schema.targets;
+    saved.classes = file.schema.classes;
+    file.schema =
+        match_columns(file.table, saved, spectrum.ambient_dimension(), input.columns.coordinates);
+  }
+  return spectrum;
+}
+
+void describe(const Laplacian& laplacian, Summary& summary) {
+  summary.add("dimension", laplacian.dimension())
+      .add("components", laplacian.components())
+      .add("volume", laplacian.volume())
+      .add("weighting", kWeightingNames.at(size_t(laplacian.weighting())))
+      .warn(laplacian.warnings());
+}
+
+}  // namespace heatfold::cli

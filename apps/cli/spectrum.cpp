@@ -1,0 +1,65 @@
+#include "cloud_input.hpp"
+#include "heatfold/laplacian/learnt_spectrum.hpp"
+
+namespace heatfold::cli {
+namespace {
+
+class SpectrumCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    input_.declare(options);
+    options.add("--modes K", wanted_.modes, "Eigenpairs, counting the constant (default: 100)");
+    options.output("-o,--output FILE", output_, "Save the spectrum, for fit and embed");
+    options.output("--vectors FILE", vectors_, "Write the mass-orthonormal eigenvectors");
+    options.output("--mass FILE", mass_, "Write the mass of each row");
+    weights_.declare(options);
+  }
+
+  Summary run() const override {
+    require_modes(wanted_.modes);
+    CloudFile file = input_.read();
+    Summary summary = file.summary();
+    Matrix points = take_points(file.table, file.schema);
+    const PointCloud cloud = cloud_of(points, file);
+    if (!places_points(vectors_) && !places_points(mass_)) points = Matrix();
+
+    const LearntSpectrum spectrum = learn_spectrum(weights_.build(cloud, file), wanted_);
+    describe(spectrum.laplacian(), summary);
+    summary.add("eigenvalues", spectrum.eigenvalues());
+    if (spectrum.modes() < wanted_.modes) {
+      summary.warn({"the cloud has only " + std::to_string(spectrum.modes()) + " modes"});
+    }
+
+    if (!vectors_.empty()) write_table(vectors_, file.table, points, vector_rows(spectrum));
+    if (!mass_.empty()) {
+      write_table(mass_, file.table, points,
+                  Computed::of(spectrum.laplacian().row_mass(), {"mass"}));
+    }
+    if (!output_.empty()) {
+      Archive archive = spectrum.save();
+      archive.put("schema", file.schema.save());
+      archive.write(output_, "spectrum");
+    }
+    return summary;
+  }
+
+ private:
+  static Computed vector_rows(const LearntSpectrum& spectrum) {
+    return {numbered("u", spectrum.modes()), [&spectrum](Index begin, Index end) {
+              const std::span nodes(spectrum.laplacian().cloud().node_of_row());
+              return spectrum.vectors(nodes.subspan(begin, end - begin));
+            }};
+  }
+
+  CloudInput input_;
+  LaplacianInput weights_;
+  SpectrumOptions wanted_;
+  std::string output_;
+  std::string vectors_;
+  std::string mass_;
+};
+
+const Register<SpectrumCommand> kSpectrum("spectrum", "Compute the Laplacian's lowest eigenpairs");
+
+}  // namespace
+}  // namespace heatfold::cli
