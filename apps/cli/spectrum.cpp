@@ -1,5 +1,6 @@
 #include "cloud_input.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
+#include "heatfold/report/results.hpp"
 
 namespace heatfold::cli {
 namespace {
@@ -12,6 +13,7 @@ class SpectrumCommand final : public Command {
     options.output("-o,--output FILE", output_, "Save the spectrum, for fit and embed");
     options.output("--vectors FILE", vectors_, "Write the mass-orthonormal eigenvectors");
     options.output("--mass FILE", mass_, "Write the mass of each row");
+    options.output("--report FILE", report_, "Write an HTML report");
     weights_.declare(options);
   }
 
@@ -40,6 +42,11 @@ class SpectrumCommand final : public Command {
       archive.put("schema", file.schema.save());
       archive.write(output_, "spectrum");
     }
+    if (!report_.empty()) {
+      Report report = spectrum_report(spectrum, file.schema.geographic);
+      report.warnings = summary.warnings();
+      write_html(report_, report);
+    }
     return summary;
   }
 
@@ -57,6 +64,7 @@ class SpectrumCommand final : public Command {
   std::string output_;
   std::string vectors_;
   std::string mass_;
+  std::string report_;
 };
 
 const Register<SpectrumCommand> kSpectrum("spectrum", "Compute the Laplacian's lowest eigenpairs");

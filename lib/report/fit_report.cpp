@@ -96,9 +96,10 @@ Chart validation_chart(const Model& model) {
               .y_label = "validation RMSE",
               .log_x = true,
               .log_y = true,
-              .caption = fmt::format("For the {} kernel. The fit follows the noise on the left, "
-                                     "and is too smooth on the right.",
-                                     curve.kernel)};
+              .caption = fmt::format(
+                  "For the {} kernel, at its chosen parameters. Too little regularization "
+                  "follows the noise, and too much smooths the signal away.",
+                  curve.kernel)};
   for (Index t = 0; t < std::min(curve.rmse.cols(), kShownOutputs); ++t) {
     chart.series.push_back({.name = model.outputs() > 1 ? output_name(model, t) : "",
                             .x = listed(curve.regularization),

@@ -134,11 +134,10 @@ Report study_report(const Study& study) {
     if (std::find(norms.begin(), norms.end(), series.norm) != norms.end()) continue;
     norms.push_back(series.norm);
     report.charts.push_back(error_chart(study, series.norm, rates));
-    report.summary = series_name(study, series, false);
   }
-  report.summary += std::string(report.summary.empty() ? "" : ". ") +
-                    "Here m is the intrinsic dimension, D the ambient one, and s the smoothness "
-                    "of the target.";
+  report.summary = "The target has smoothness s, on a manifold of dimension m in D coordinates.";
+  const std::string shared = norms.empty() ? "" : series_name(study, study.series[0], false);
+  if (!shared.empty()) report.summary += " Throughout: " + shared + ".";
   return report;
 }
 

@@ -3,6 +3,9 @@
 import warnings
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
+from inspect import currentframe
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -21,8 +24,11 @@ class HeatfoldWarning(UserWarning):
 
 
 def warn(messages: Iterable[str]) -> None:
+    """Warn at the nearest caller outside this package."""
     for message in messages:
-        warnings.warn(message, HeatfoldWarning, stacklevel=3)
+        frames = (frame.f_globals.get("__package__") for frame, _ in walk_stack(currentframe()))
+        inside = len(list(takewhile(lambda package: package == __package__, frames)))
+        warnings.warn(message, HeatfoldWarning, stacklevel=inside + 1)
 
 
 class CloudEstimator(BaseEstimator):

@@ -155,6 +155,8 @@ class SpectralEstimator(CloudEstimator):
     ) -> None:
         weights = label_weights(sample_weight, len(numbers))
         points = self._cloud(numbers, unlabeled)
+        if len(points) == 1 and self.spectrum is None:
+            raise _core.InputError("X has only 1 sample; a cloud needs more points")
         if extra := len(points) - len(numbers):
             targets = np.concatenate([targets, np.full((extra, *targets.shape[1:]), np.nan)])
             weights = np.concatenate([weights, np.ones(extra)]) if weights.size else weights

@@ -22,7 +22,9 @@ function boundingBox(points) {
   const sorted = points.map(ascending);
   const sides = sorted.map((column) => column.at(-1) - column[0]);
   const centre = sorted.map((column, a) => column[0] + sides[a] / 2);
-  return { sides, centre, size: Math.max(...sides) || 1 };
+  const distance = (_, i) => Math.hypot(...centre.map((middle, a) => points[a][i] - middle));
+  const radius = ascending(points[0].map(distance)).at(-1) || 1;
+  return { sides, centre, radius, size: Math.max(...sides) || 1 };
 }
 
 // Each class has a band of its own colour.
@@ -59,18 +61,21 @@ function pointsTrace(points, layer, size) {
   };
 }
 
-// One arrow in each cell of a grid. The steepest tenth all have the longest length.
+// One arrow near the middle of each cell of a grid. The steepest fifth share one length.
 function arrowsTrace(points, gradients, box, lift) {
   const cell = box.size / 20;
   const cells = new Map();
   for (const i of gradients[0].keys()) {
-    cells.set(rowOf(points, i).map((value) => Math.floor(value / cell)).join(), i);
+    const place = rowOf(points, i).map((value) => value / cell);
+    const key = place.map(Math.round).join();
+    const offset = Math.hypot(...place.map((value) => value - Math.round(value)));
+    if (!(cells.get(key)?.offset < offset)) cells.set(key, { i, offset });
   }
-  const chosen = [...cells.values()];
+  const chosen = [...cells.values()].map(({ i }) => i);
   const slopes = chosen.map((i) => Math.hypot(...rowOf(gradients, i)));
-  const steep = quantile(ascending(slopes), 0.9) || 1;
+  const steep = quantile(ascending(slopes), 0.8) || 1;
   const [u, v, w] = gradients.map((column) =>
-    chosen.map((i, k) => (0.8 * cell * column[i]) / Math.max(slopes[k], steep)),
+    chosen.map((i, k) => (0.6 * cell * column[i]) / Math.max(slopes[k], steep)),
   );
   return {
     type: "cone",
@@ -123,13 +128,13 @@ function camera(cloud, box, globe) {
   let eye = box.sides.map((_, a) => (a === thinnest ? 1 : tilt));
   if (cloud.geographic) eye = globe ? [0.72, -0.62, 0.3] : box.centre;
   const up = Math.abs(eye[2]) > 0.95 * Math.hypot(...eye) ? [0, 1, 0] : [0, 0, 1];
-  const distance = cloud.geographic && globe ? 1.42 : 1.55;
-  return { eye: xyz(eye.map((value) => (distance * value) / Math.hypot(...eye))), up: xyz(up) };
+  const far = eye.map((value) => (4 * value) / Math.hypot(...eye));
+  return { eye: xyz(far), up: xyz(up), projection: { type: "orthographic" } };
 }
 
 function sceneLayout(cloud, box, globe) {
   const axis = (a) => {
-    const [centre, reach] = globe ? [0, 1.06] : [box.centre[a], 0.54 * box.size];
+    const [centre, reach] = globe ? [0, 1.08] : [box.centre[a], 1.04 * box.radius];
     return { visible: false, showspikes: false, range: [centre - reach, centre + reach] };
   };
   return {
@@ -142,7 +147,8 @@ function sceneLayout(cloud, box, globe) {
       xaxis: axis(0),
       yaxis: axis(1),
       zaxis: axis(2),
-      aspectmode: "cube",
+      aspectmode: "manual",
+      aspectratio: xyz([2, 2, 2]),
       dragmode: "orbit",
       camera: camera(cloud, box, globe),
     },
@@ -181,7 +187,7 @@ function drawCloud(cloud) {
   byId("cloud").hidden = false;
   byId("layer").append(...cloud.layers.map((layer) => new Option(layer.name)));
   byId("labelled").parentNode.hidden = cloud.labelled[0].length === 0;
-  byId("size").value = Math.min(7, 750 / Math.sqrt(cloud.points[0].length));
+  byId("size").value = Math.min(5, 600 / Math.sqrt(cloud.points[0].length));
   byId("note").textContent = cloudNote(cloud);
   document.querySelector(".controls").addEventListener("change", draw);
   return draw();

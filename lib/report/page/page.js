@@ -37,11 +37,19 @@ function seriesTrace({ name, x, y, low, high, mark, color }) {
   };
 }
 
-function chartAxis(label, logarithmic) {
+// Over a few decades, ticks stand at 1, 2 and 5 and are written in full.
+function logTicks(values) {
+  const logs = ascending(values.map(Math.log10).filter(Number.isFinite));
+  const decades = logs.at(-1) - logs[0];
+  if (decades > 2.5) return { dtick: Math.ceil(decades / 8) };
+  return { tickformat: "~g", minorloglabels: "complete", dtick: decades > 0.7 ? "D2" : undefined };
+}
+
+function chartAxis(label, logarithmic, values) {
   return {
     title: { text: plain(label), standoff: 8 },
     type: logarithmic ? "log" : "linear",
-    minorloglabels: "complete",
+    ...(logarithmic && logTicks(values)),
     exponentformat: "power",
     gridcolor: "#eceff2",
     linecolor: "#aab2bd",
@@ -54,8 +62,8 @@ function drawChart(plot, chart) {
   const layout = {
     font: { family: FONT, size: 12, color: "#3b4554" },
     margin: { l: 56, r: 10, t: 14, b: 46 },
-    xaxis: chartAxis(chart.xLabel, chart.logX),
-    yaxis: chartAxis(chart.yLabel, chart.logY),
+    xaxis: chartAxis(chart.xLabel, chart.logX, chart.series.flatMap(({ x }) => x)),
+    yaxis: chartAxis(chart.yLabel, chart.logY, chart.series.flatMap(({ y }) => y)),
     legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom" },
     hovermode: "closest",
   };
