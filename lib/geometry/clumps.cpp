@@ -17,9 +17,12 @@ constexpr Index kFewestClumps = 100;
 Vector clump_widths(const Matrix& distances, double chance) {
   Vector widths = Vector::Zero(distances.rows());
   for (Index i = 0; i < distances.rows(); ++i) {
-    for (Index j = 1; j + 1 < distances.cols(); ++j) {
+    double largest = 5;
+ for (Index j = 1; j + 1 < distances.cols(); ++j) {
       const double jump = distances(i, j + 1) / distances(i, j);
-      if (jump > 5 && std::pow(jump, double(-j)) < chance) widths[i] = distances(i, j);
+      if (jump < largest || std::pow(jump, double(-j)) > chance) continue;
+ largest = jump;
+ widths[i] = distances(i, j);
     }
   }
   return widths;

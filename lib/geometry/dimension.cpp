@@ -70,7 +70,10 @@ double growth_dimension(const Matrix& squared_distances, Index count) {
 
 /// Noise, unlike curvature, stands out less in a wider neighbourhood. Widens while that pays.
 LocalShape allow_for_noise(const Matrix& nodes, const NeighborTable& near, LocalShape shape) {
-  shape.noisy = shape.neighbors > kFinestScale;
+  // More dimensions need more neighbours before the least tangent variance settles.
+  const Index settled = kFinestScale << std::clamp(shape.dimension - 2, 0, 3);
+  shape.noisy = shape.neighbors > settled;
+  shape.neighbors = std::min(std::max(shape.neighbors, settled), near.nodes.cols());
   double scatter = LocalVariances(nodes, near, shape.neighbors).scatter(shape.dimension);
   while (scatter > kHarmlessScatter * (shape.noisy ? 5 : 1) &&
          2 * shape.neighbors <= std::min(near.nodes.cols(), nodes.rows() / 8)) {

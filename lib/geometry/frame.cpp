@@ -33,8 +33,8 @@ Frame Frame::around(const MatrixView& sample) {
   for (Index a = 0; a < sample.cols(); ++a) {
     frame.origin[a] = median({sample.col(a).begin(), sample.col(a).end()});
   }
-  const Matrix centred = sample.rowwise() - frame.origin;
-  const Vector radii = centred.rowwise().norm();
+  Matrix centred = sample.rowwise() - frame.origin;
+ const Vector radii = centred.rowwise().norm();
   frame.scale = quantile({radii.begin(), radii.end()}, 0.9);
   if (!(frame.scale > 1e-25 && radii.maxCoeff() < 1e25)) {
     throw InputError(fmt::format(
@@ -42,6 +42,10 @@ Frame Frame::around(const MatrixView& sample) {
         centred.cwiseAbs().maxCoeff()));
   }
   if (sample.cols() > 3 && sample.cols() <= kMaxTurnedDimension) {
+    // The median need not lie in the points' span, as a mean of the nearer ones does.
+    const RowVector near = (radii.array() <= frame.scale).cast<double>();
+    frame.origin += near * centred / near.sum();
+    centred = sample.rowwise() - frame.origin;
     frame.axes = principal_axes(centred / frame.scale);
   }
   return frame;

@@ -137,7 +137,7 @@ LearntSpectrum learn_spectrum(const Laplacian& laplacian, const SpectrumOptions&
     return {laplacian, Vector::Zero(count),
             std::make_shared<DenseVectors>(piece_indicators(laplacian, count).cast<float>())};
   }
-  Modes modes = corrected(laplacian, lowest_modes(laplacian, count, 3e-4), count);
+  Modes modes = corrected(laplacian, lowest_modes(laplacian, count), count);
   return {laplacian, std::move(modes.eigenvalues), std::move(modes.vectors)};
 }
 

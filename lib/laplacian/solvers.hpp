@@ -9,7 +9,7 @@ namespace heatfold {
 
 /// The lowest `count` eigenpairs of Su = ℓMu, by whichever route below suits the cloud.
 /// There must be more modes than pieces, and no more than nodes with mass.
-Modes lowest_modes(const Laplacian& laplacian, Index count, double tolerance);
+Modes lowest_modes(const Laplacian& laplacian, Index count);
 
 /// Lanczos iteration on (S + σM)⁻¹M, through Spectra and a Cholesky factor.
 Modes shift_invert_modes(const Laplacian& laplacian, Index count);

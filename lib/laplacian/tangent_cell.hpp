@@ -118,30 +118,44 @@ class TangentCell {
     return (spread * (M / spread.trace())).determinant() > kRound;
   }
 
-  /// If some neighbours lie steeply off the plane, they may have turned it. Fits it again from the
-  /// nearest ones, and then from those that agree with them.
+  /// sin² of the angle at which a neighbour lies off the tangent plane.
+  double steepness(Index j) const {
+    return 1 - tangent_.lazyProduct(offsets_.row(j).transpose()).squaredNorm() /
+                   (found_[j + 1].squared_distance + 1e-300);
+  }
+
+  /// If some neighbours lie steeply off the plane, they may have turned it. Tries planes through
+  /// the nearest nodes instead, and refits the one that most neighbours lie closely in.
   void shun_other_sheets() {
-    const auto steepness = [&](Index j) {
-      return 1 - tangent_.lazyProduct(offsets_.row(j).transpose()).squaredNorm() / (found_[j + 1].squared_distance + 1e-300);
-    };
     Index steep = 0;
-    for (Index j = 2 * M; j < offsets_.rows(); ++j) steep += Index(steepness(j) > 0.5);
+    for (Index j = 2 * M; j < offsets_.rows(); ++j) steep += Index(steepness(j) > 0.3);
     if (steep == 0) return;
-    Vector shunned = weights_;
-    shunned.tail(offsets_.rows() - 4 * M) *= 0.003;
-    fit_tangent(offsets_, shunned, 2, tangent_);
-    for (Index j = 0; j < offsets_.rows(); ++j) shunned[j] = weights_[j] / (1 + std::pow(steepness(j) / 0.2, 2));
-    fit_tangent(offsets_, shunned, 2, tangent_);
+    const auto agreement = [&](double tolerance) {
+      return Vector::NullaryExpr(offsets_.rows(), [&, tolerance](Index j) {
+        return weights_[j] / (1 + steepness(j) / tolerance);
+      });
+    };
+    Tangent<M, D> best = tangent_;
+    double most = agreement(0.005).sum();
+    for (Index trial = 0; trial < 8; ++trial) {
+      for (int a = 0; a < M; ++a) tangent_.row(a) = offsets_.row(trial / 2 + a * (1 + trial % 2));
+      orthonormalize(tangent_, 0, M);
+      const double score = agreement(0.005).sum();
+      if (score > most) std::tie(most, best) = std::tie(score, tangent_);
+    }
+    tangent_ = best;
+    fit_tangent(offsets_, Vector(agreement(0.05).cwiseAbs2().cwiseQuotient(weights_)), 2, tangent_);
   }
 
   /// Places a neighbour in the tangent plane, in the direction of its projection. At an angle θ
   /// off the plane its distance is the chord × (1 − sin²θ / 3) / cos θ. For small θ that is the
-  /// arc; for steep θ it recedes, as the bisector in space does, so other sheets cut nothing.
+  /// arc; for steep θ it recedes, as the bisector in space does, and a node high above the plane is on another sheet.
   void cut_by(const Neighbor& near) {
     offset_ = point(near.node) - point(node_);
     const typename Cell::Point place = tangent_.lazyProduct(offset_.transpose());
     const double squared = place.squaredNorm();
-    if (!(squared > 1e-6 * near.squared_distance)) return;
+    const double squared_height = near.squared_distance - squared;
+    if (!(squared > 1e-6 * squared_height) || squared_height > 0.3 * radius_ * radius_) return;
     cell_.cut(place * ((2 * near.squared_distance / squared + 1) / 3), near.node);
   }
 

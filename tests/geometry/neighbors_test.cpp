@@ -1,0 +1,51 @@
+#include "heatfold/geometry/neighbors.hpp"
+
+#include <gtest/gtest.h>
+
+#include "shapes.hpp"
+
+namespace heatfold {
+namespace {
+
+void expect_brute_force_answer(const Matrix& points, const Matrix& queries, Index count) {
+  const NeighborTable table = NeighborIndex(points).nearest(queries, count);
+  ASSERT_EQ(table.nodes.cols(), std::min(count, points.rows()));
+  for (Index i = 0; i < queries.rows(); ++i) {
+    const Vector distances = (points.rowwise() - queries.row(i)).rowwise().squaredNorm();
+    const Vector nearest = shapes::lowest({distances.begin(), distances.end()}, table.nodes.cols());
+    ASSERT_TRUE(table.squared_distances.row(i).transpose().isApprox(nearest, 1e-12)) << i;
+    ASSERT_TRUE(distances(table.nodes.row(i)).isApprox(nearest, 1e-12)) << i;
+  }
+}
+
+TEST(Neighbors, MatchBruteForceInAnyDimension) {
+  for (const Index coordinates : {1, 2, 3, 4, 7, 60}) {
+    for (const Index count : {1, 5, 24, 70, 300}) {
+      SCOPED_TRACE(::testing::Message() << coordinates << " coordinates, " << count);
+      expect_brute_force_answer(shapes::normal(1500, coordinates, 1), shapes::normal(40, coordinates, 2), count);
+    }
+  }
+}
+
+TEST(Neighbors, SettleTiesTheSameWayWhateverWasAskedBefore) {
+  const Matrix points = shapes::grid(17, 17);
+  expect_brute_force_answer(points, points, 11);
+  const NeighborIndex index(points);
+  const NeighborTable table = index.nearest(points, 11);
+  for (Index i = 0; i < points.rows(); ++i) {
+    EXPECT_EQ(index.nearest(points.row(i), 11).nodes.row(0), table.nodes.row(i));
+  }
+}
+
+TEST(Neighbors, GiveAllPointsWhenAskedForMore) {
+  expect_brute_force_answer(shapes::normal(6, 3, 1), shapes::normal(5, 3, 2), 10);
+}
+
+TEST(Neighbors, KeepTheirDigitsInTightFarClusters) {
+  Matrix points = shapes::normal(2000, 40, 1);
+  points.topRows(1000).array() += 1e3;
+  expect_brute_force_answer(points, points.middleRows(980, 40), 10);
+}
+
+}  // namespace
+}  // namespace heatfold
