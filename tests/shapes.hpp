@@ -71,19 +71,22 @@ inline Vector sphere_eigenvalues(Index count, int dimension = 2, Index copies = 
   };
   std::vector<double> values;
   for (int k = 0; Index(values.size()) < count; ++k) {
-    const Index multiplicity = choose(k + dimension, dimension) - choose(k + dimension - 2, dimension);
+    const Index multiplicity =
+        choose(k + dimension, dimension) - choose(k + dimension - 2, dimension);
     values.insert(values.end(), copies * multiplicity, k * (k + dimension - 1.0));
   }
   return lowest(values, count);
 }
 
 /// Of a box with free sides or, if `periodic`, with opposite sides joined.
-inline Vector box_eigenvalues(Index count, const std::vector<double>& sides, bool periodic = false) {
+inline Vector box_eigenvalues(Index count, const std::vector<double>& sides,
+                              bool periodic = false) {
   std::vector<double> values{0};
   for (const double side : sides) {
     std::vector<double> sums;
     for (int wave = periodic ? -20 : 0; wave <= 20; ++wave) {
-      for (const double value : values) sums.push_back(value + std::pow((periodic ? 2 : 1) * kPi * wave / side, 2));
+      for (const double value : values)
+        sums.push_back(value + std::pow((periodic ? 2 : 1) * kPi * wave / side, 2));
     }
     values = sums;
   }

@@ -1,4 +1,7 @@
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <algorithm>
 #include <csignal>
@@ -24,6 +27,15 @@ void leave_no_drafts_when_stopped() {
     if (std::signal(number, stop) == SIG_IGN) std::signal(number, SIG_IGN);  // As under nohup.
   }
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.
+}
+
+/// Each stage frees blocks that the next would ask the kernel for again, page by page.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 32 << 20);
+#endif
 }
 
 /// Refuses now what would otherwise fail, or lose a file, only after the work.
@@ -77,6 +89,7 @@ int fail(const char* message, int status) {
 int main(int count, char** words) {
   using namespace heatfold::cli;
   try {
+    keep_freed_memory();
     leave_no_drafts_when_stopped();
     const Invocation invocation = parse_arguments(count, words);
     if (invocation.command != nullptr) execute(invocation);

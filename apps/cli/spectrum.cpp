@@ -52,10 +52,12 @@ class SpectrumCommand final : public Command {
 
  private:
   static Computed vector_rows(const LearntSpectrum& spectrum) {
-    return {numbered("u", spectrum.modes()), [&spectrum](Index begin, Index end) {
+    return {numbered("u", spectrum.modes()),
+            [&spectrum](Index begin, Index end) {
               const std::span nodes(spectrum.laplacian().cloud().node_of_row());
               return spectrum.vectors(nodes.subspan(begin, end - begin));
-            }};
+            },
+            true};
   }
 
   CloudInput input_;

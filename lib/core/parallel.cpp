@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 
@@ -35,7 +36,9 @@ void parallel_for(Index count, Index grain, const std::function<void(Index, Inde
   std::exception_ptr failure;
   std::mutex guard;
 #pragma omp parallel
-  for (Index chunk = next++; chunk < failed_chunk; chunk = next++) {
+  while (failed_chunk == chunks) {
+    const Index chunk = next++;
+    if (chunk >= chunks) break;
     try {
       body(chunk * grain, std::min(count, (chunk + 1) * grain));
       if (omp_get_thread_num() == 0) report_progress(double(chunk + 1) / double(chunks));
@@ -48,6 +51,29 @@ void parallel_for(Index count, Index grain, const std::function<void(Index, Inde
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_for_ordered(Index count, Index grain,
+                          const std::function<std::function<void()>(Index, Index)>& body) {
+  std::mutex guard;
+  std::condition_variable moved;
+  Index turn = 0;
+  bool failed = false;
+  parallel_for(count, grain, [&](Index begin, Index end) {
+    try {
+      const std::function<void()> last_step = body(begin, end);
+      std::unique_lock lock(guard);
+      moved.wait(lock, [&] { return failed || turn == begin; });
+      if (!failed) last_step();
+      turn = end;
+      moved.notify_all();
+    } catch (...) {
+      const std::lock_guard lock(guard);
+      failed = true;
+      moved.notify_all();
+      throw;
+    }
+  });
 }
 
 }  // namespace heatfold

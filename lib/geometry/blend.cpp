@@ -27,7 +27,7 @@ Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node) {
 Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
              bool interpolate, const MatrixView* node_values, bool derivatives)
     : cloud_(cloud),
-      
+
       graph_(graph),
       monomials_(monomials),
       interpolate_(interpolate),
@@ -53,10 +53,11 @@ const Blend::Fit& Blend::fit_of(Node node) {
   return fit;
 }
 
-const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTable& near, Index row) {
+const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTable& near,
+                                          Index row) {
   const Matrix& nodes = cloud_.nodes();
   const Index count = neighbors(monomials_.variables()) - 1;
- const Index found = near.nodes.cols();
+  const Index found = near.nodes.cols();
   // Weights vanish at the first node left out, so none jumps when the nearest nodes change.
   const double support =
       near.squared_distances(row, found - 1) * (found > count ? 1 + 1e-9 : 4) + 1e-200;

@@ -45,7 +45,7 @@ class Blend {
   const Fit& fit_of(Node node);
 
   const PointCloud& cloud_;
-  
+
   const Graph& graph_;
   const Monomials& monomials_;
   bool interpolate_;
@@ -56,7 +56,7 @@ class Blend {
   std::vector<Fit> fits_;
   std::array<std::uint16_t, 2048> slot_of_{};
   size_t fits_made_ = 0;
-  
+
   std::vector<Part> parts_;
   RowVector offset_;
 };

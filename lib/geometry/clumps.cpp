@@ -13,16 +13,17 @@ constexpr Index kLargestClump = 200;
 constexpr Index kFewestClumps = 100;
 
 /// The widths of the clumps that the probes lie in: the distances after which their neighbours'
-/// distances jump. Among random points, a jump by a factor q after j of them has a chance below q⁻ʲ.
+/// distances jump. Among random points, a jump by a factor q after j of them has a chance below
+/// q⁻ʲ.
 Vector clump_widths(const Matrix& distances, double chance) {
   Vector widths = Vector::Zero(distances.rows());
   for (Index i = 0; i < distances.rows(); ++i) {
     double largest = 5;
- for (Index j = 1; j + 1 < distances.cols(); ++j) {
+    for (Index j = 1; j + 1 < distances.cols(); ++j) {
       const double jump = distances(i, j + 1) / distances(i, j);
       if (jump < largest || std::pow(jump, double(-j)) > chance) continue;
- largest = jump;
- widths[i] = distances(i, j);
+      largest = jump;
+      widths[i] = distances(i, j);
     }
   }
   return widths;

@@ -14,8 +14,9 @@ PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
   Matrix moved = nodes;
   constexpr Index kBatch = 1 << 15;
   for (Index first = 0; first < cloud.size(); first += kBatch) {
-    const NeighborTable near = index.nearest(nodes.middleRows(first, std::min(kBatch, cloud.size() - first)),
-                                             3 * shape.neighbors / 2, Recall::kMost);
+    const NeighborTable near =
+        index.nearest(nodes.middleRows(first, std::min(kBatch, cloud.size() - first)),
+                      3 * shape.neighbors / 2, Recall::kMost);
     const Index count = near.nodes.cols();
     parallel_for(near.nodes.rows(), 256, [&](Index begin, Index end) {
       LocalFit fit;

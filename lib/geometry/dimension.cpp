@@ -41,7 +41,8 @@ class LocalVariances {
   /// The first number of directions after which the variance drops, or 0. Filling every
   /// coordinate does not count.
   int gap() const {
-    const Index most = std::min({variances_.cols() - 2, std::max<Index>(count_ / 3, 2), Index(kMaxDimension)});
+    const Index most =
+        std::min({variances_.cols() - 2, std::max<Index>(count_ / 3, 2), Index(kMaxDimension)});
     for (int m = 1; m <= most; ++m) {
       if (typical(variances_.col(m).cwiseQuotient(variances_.col(m - 1))) < kGap) return m;
     }
@@ -50,8 +51,10 @@ class LocalVariances {
 
   /// The variance outside the first m directions, over that of the last of them.
   double scatter(int m) const {
-    return typical(variances_.rightCols(variances_.cols() - m).rowwise().sum().cwiseQuotient(
-        variances_.col(m - 1)));
+    return typical(variances_.rightCols(variances_.cols() - m)
+                       .rowwise()
+                       .sum()
+                       .cwiseQuotient(variances_.col(m - 1)));
   }
 
  private:

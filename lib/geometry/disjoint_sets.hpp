@@ -10,7 +10,9 @@ namespace heatfold {
 /// Union-find. A set is named by its lowest member, so threads may join within separate ranges.
 class DisjointSets {
  public:
-  explicit DisjointSets(Index size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
+  explicit DisjointSets(Index size) : parent_(size) {
+    std::iota(parent_.begin(), parent_.end(), 0);
+  }
 
   Node find(Node node) {
     for (; parent_[node] != node; node = parent_[node]) parent_[node] = parent_[parent_[node]];

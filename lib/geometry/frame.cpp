@@ -19,8 +19,7 @@ constexpr double kNegligibleExtent = 3e-7;
 
 Matrix principal_axes(const Matrix& centred) {
   // Shrinking the far rows keeps a stray from drowning every other direction in rounding.
-  const Matrix tamed =
-      centred.rowwise().norm().cwiseMax(1).cwiseInverse().asDiagonal() * centred;
+  const Matrix tamed = centred.rowwise().norm().cwiseMax(1).cwiseInverse().asDiagonal() * centred;
   const Eigenpairs pairs = symmetric_eigen(tamed.transpose() * tamed);
   const double floor = kNegligibleExtent * kNegligibleExtent * pairs.values.sum();
   return pairs.vectors.rightCols((pairs.values.array() > floor).count()).rowwise().reverse();
@@ -34,7 +33,7 @@ Frame Frame::around(const MatrixView& sample) {
     frame.origin[a] = median({sample.col(a).begin(), sample.col(a).end()});
   }
   Matrix centred = sample.rowwise() - frame.origin;
- const Vector radii = centred.rowwise().norm();
+  const Vector radii = centred.rowwise().norm();
   frame.scale = quantile({radii.begin(), radii.end()}, 0.9);
   if (!(frame.scale > 1e-25 && radii.maxCoeff() < 1e25)) {
     throw InputError(fmt::format(

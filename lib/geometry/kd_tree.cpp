@@ -164,7 +164,7 @@ void keep_nearest(std::vector<Neighbor>& found, Index count) {
                       : size <= 40  ? sort_by_rank<40>(found)
                       : size <= 64  ? sort_by_rank<64>(found)
                       : size <= 104 ? sort_by_rank<104>(found)
-                      : size <= 160 && sort_by_rank<160>(found);
+                                    : size <= 160 && sort_by_rank<160>(found);
   const auto end = found.begin() + std::min(count, Index(size));
   if (!sorted) {
     std::nth_element(found.begin(), end, found.end(), kNearer);

@@ -81,7 +81,8 @@ void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double
   tangent.resize(m, nodes.cols());
   if (nodes.cols() == 3) {
     Tangent<Eigen::Dynamic, 3> fixed(m, 3);
-    fit_tangent(Eigen::Map<Tangent<Eigen::Dynamic, 3>>(offsets.data(), count, 3), weights, 3, fixed);
+    fit_tangent(Eigen::Map<Tangent<Eigen::Dynamic, 3>>(offsets.data(), count, 3), weights, 3,
+                fixed);
     tangent = fixed;
   } else {
     fit_tangent(offsets, weights, 3, tangent);

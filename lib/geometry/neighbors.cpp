@@ -79,13 +79,14 @@ NeighborTable NeighborIndex::nearest(const MatrixView& queries, Index count, Rec
     search_->products().nearest(queries, recall == Recall::kMost, table);
     return table;
   }
-  parallel_for(queries.rows(), std::clamp<Index>(queries.rows() / 16, 16, 1024), [&](Index begin, Index end) {
-    std::vector<Neighbor> found;
-    for (Index i = begin; i < end; ++i) {
-      nearest(queries.row(i).data(), count, found);
-      table.set_row(i, found);
-    }
-  });
+  parallel_for(queries.rows(), std::clamp<Index>(queries.rows() / 16, 16, 1024),
+               [&](Index begin, Index end) {
+                 std::vector<Neighbor> found;
+                 for (Index i = begin; i < end; ++i) {
+                   nearest(queries.row(i).data(), count, found);
+                   table.set_row(i, found);
+                 }
+               });
   return table;
 }
 

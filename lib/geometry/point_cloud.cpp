@@ -46,8 +46,9 @@ constexpr Index kFrameSample = 4096;
 void require_cloud(const MatrixView& rows) {
   if (rows.rows() == 0 || rows.cols() == 0) throw InputError("the cloud has no points");
   if (rows.rows() > kMaxPoints || rows.cols() > kMaxColumns) {
-    throw InputError(fmt::format("the cloud has {} points and {} coordinates; the limits are {} and {}",
-                                 rows.rows(), rows.cols(), kMaxPoints, kMaxColumns));
+    throw InputError(
+        fmt::format("the cloud has {} points and {} coordinates; the limits are {} and {}",
+                    rows.rows(), rows.cols(), kMaxPoints, kMaxColumns));
   }
   require_memory(double(rows.rows()) * (24.0 * double(rows.cols()) + 200), "this cloud");
   require_finite(rows, "points");

@@ -63,7 +63,8 @@ ProductSearch::ProductSearch(const Matrix& points) : points_(points) {
   offsets_.resize(count);
   squared_norms_.resize(count);
   parallel_for(count, 1, [&](Index cell, Index /*end*/) {
-    offsets_[cell] = narrowed(points(members_[cell], Eigen::all).rowwise() - centres_.row(cell).cast<double>());
+    offsets_[cell] =
+        narrowed(points(members_[cell], Eigen::all).rowwise() - centres_.row(cell).cast<double>());
     squared_norms_[cell] = offsets_[cell].rowwise().squaredNorm();
   });
 }
@@ -75,7 +76,8 @@ ProductSearch::Cells ProductSearch::nearest_cells(const FloatMatrix& queries, In
     const FloatMatrix products = queries.middleRows(begin, end - begin) * centres_.transpose();
     std::vector<std::pair<float, Node>> ranked(cells());
     for (Index i = 0; i < products.rows(); ++i) {
-      for (Node cell = 0; cell < cells(); ++cell) ranked[cell] = {halves[cell] - products(i, cell), cell};
+      for (Node cell = 0; cell < cells(); ++cell)
+        ranked[cell] = {halves[cell] - products(i, cell), cell};
       std::partial_sort(ranked.begin(), ranked.begin() + count, ranked.end());
       for (Index j = 0; j < count; ++j) result(begin + i, j) = ranked[j].second;
     }
@@ -128,7 +130,8 @@ void ProductSearch::search(const MatrixView& queries, Index visited, Index first
       }
       products.noalias() = moved * offsets_[cell].transpose();
       for (Index i = 0; i < moved.rows(); ++i) {
-        products.row(i) = (squared_norms_[cell] - 2 * products.row(i)).array() + moved.row(i).squaredNorm();
+        products.row(i) =
+            (squared_norms_[cell] - 2 * products.row(i)).array() + moved.row(i).squaredNorm();
         candidates[some[i]].offer(products.row(i).data(), members_[cell], count + kSpare);
       }
     }
@@ -136,7 +139,8 @@ void ProductSearch::search(const MatrixView& queries, Index visited, Index first
   for (Index i = 0; i < queries.rows(); ++i) {
     std::vector<Neighbor>& found = candidates[i].found;
     keep_nearest(found, count + kSpare);
-    for (Neighbor& near : found) near.squared_distance = (points_.row(near.node) - queries.row(i)).squaredNorm();
+    for (Neighbor& near : found)
+      near.squared_distance = (points_.row(near.node) - queries.row(i)).squaredNorm();
     keep_nearest(found, count);
     table.set_row(first_row + i, found);
   }

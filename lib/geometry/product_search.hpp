@@ -24,7 +24,8 @@ class ProductSearch {
   /// For each query, the `count` cells with the nearest centres, nearest first.
   Cells nearest_cells(const FloatMatrix& queries, Index count) const;
   Index cells_needed(const MatrixView& queries, Index count) const;
-  void search(const MatrixView& queries, Index visited, Index first_row, NeighborTable& table) const;
+  void search(const MatrixView& queries, Index visited, Index first_row,
+              NeighborTable& table) const;
 
   const Matrix& points_;
   FloatMatrix centres_;

@@ -15,7 +15,8 @@ inline std::vector<Node> probe_nodes(Index size, Index count) {
   for (Index i = 0; i < total; ++i) {
     const Index first = i * size / total;
     const Index width = (i + 1) * size / total - first;
-    nodes[i] = Node(first + Index(std::fmod(double(i + 1) * 0.6180339887498949, 1) * double(width)));
+    nodes[i] =
+        Node(first + Index(std::fmod(double(i + 1) * 0.6180339887498949, 1) * double(width)));
   }
   return nodes;
 }

@@ -93,7 +93,8 @@ std::vector<Node> spatial_order(const MatrixView& points) {
                      bucket.emplace_back(keys[order[i]], order[i]);
                    }
                    std::sort(bucket.begin(), bucket.end(), before);
-                   for (size_t i = 0; i < bucket.size(); ++i) order[starts[b] + i] = bucket[i].second;
+                   for (size_t i = 0; i < bucket.size(); ++i)
+                     order[starts[b] + i] = bucket[i].second;
                  }
                });
   return order;

@@ -29,13 +29,14 @@ void visit_blends(const Stencil& stencil, const Graph& graph, const MatrixView& 
   const std::vector<Node> order = spatial_order(own);
   const Monomials monomials(stencil.dimension(), std::max(1, stencil.degree()));
   const NeighborIndex& index = stencil.cloud().index();
- const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
+  const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
   parallel_for(own.rows(), grain, [&](Index begin, Index end) {
     Blend blend(stencil.cloud(), graph, monomials, stencil.degree() == 0, node_values, derivatives);
     auto visit = make_visitor(monomials);
     const Matrix run = own(std::span(order).subspan(begin, end - begin), Eigen::all);
     const NeighborTable near = index.nearest(run, Blend::neighbors(stencil.dimension()));
-    for (Index i = 0; i < run.rows(); ++i) visit(order[begin + i], blend.at(run.row(i).data(), near, i));
+    for (Index i = 0; i < run.rows(); ++i)
+      visit(order[begin + i], blend.at(run.row(i).data(), near, i));
   });
 }
 
@@ -83,7 +84,8 @@ class Evaluator {
   void add_second_derivatives(Index query, double weight, const Matrix& coefficients) {
     const Index m = dual_.rows();
     const Index d = dual_.cols();
-    in_chart_.noalias() = weight * coefficients.transpose().lazyProduct(calculus_.bends().transpose());
+    in_chart_.noalias() =
+        weight * coefficients.transpose().lazyProduct(calculus_.bends().transpose());
     for (Index t = 0; t < coefficients.cols(); ++t) {
       half_.noalias() = Eigen::Map<const Matrix>(&in_chart_(t, 0), m, m).lazyProduct(dual_);
       if (wanted_.laplacian) result_.laplacians(query, t) += half_.cwiseProduct(dual_).sum();
@@ -113,13 +115,14 @@ RowGroup row_group(const Stencil& stencil, const Parts& parts, bool gradient,
                    ChartCalculus& calculus) {
   RowGroup group;
   for (const Blend::Part& part : parts) {
-    group.nodes.insert(group.nodes.end(), part.fit->patch.begin(),
-                       gradient || stencil.degree() > 0 ? part.fit->patch.end()
-                                                        : part.fit->patch.begin() + 1);
+    group.nodes.insert(
+        group.nodes.end(), part.fit->patch.begin(),
+        gradient || stencil.degree() > 0 ? part.fit->patch.end() : part.fit->patch.begin() + 1);
   }
   std::sort(group.nodes.begin(), group.nodes.end());
   group.nodes.erase(std::unique(group.nodes.begin(), group.nodes.end()), group.nodes.end());
-  group.weights.setZero(gradient ? stencil.cloud().ambient_dimension() : 1, Index(group.nodes.size()));
+  group.weights.setZero(gradient ? stencil.cloud().ambient_dimension() : 1,
+                        Index(group.nodes.size()));
   Matrix dual;
   Matrix shares;
   for (const Blend::Part& part : parts) {
@@ -133,7 +136,8 @@ RowGroup row_group(const Stencil& stencil, const Parts& parts, bool gradient,
       shares.setOnes(1, 1);
     }
     for (Index j = 0; j < shares.cols(); ++j) {
-      const auto place = std::lower_bound(group.nodes.begin(), group.nodes.end(), part.fit->patch[j]);
+      const auto place =
+          std::lower_bound(group.nodes.begin(), group.nodes.end(), part.fit->patch[j]);
       group.weights.col(place - group.nodes.begin()) += part.weight * shares.col(j);
     }
   }
@@ -166,9 +170,9 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& qu
   Evaluation result =
       Evaluation::zero(queries.rows(), node_values.cols(), cloud_.ambient_dimension(), wanted);
   if (node_values.cols() == 0) return result;
-  visit_blends(*this, *graph_, queries, &node_values,
-               wanted.gradient || wanted.hessian || wanted.laplacian,
-               [&](const Monomials& monomials) { return Evaluator(*this, monomials, wanted, result); });
+  visit_blends(
+      *this, *graph_, queries, &node_values, wanted.gradient || wanted.hessian || wanted.laplacian,
+      [&](const Monomials& monomials) { return Evaluator(*this, monomials, wanted, result); });
   return result;
 }
 

@@ -59,6 +59,8 @@ class Output {
   std::vector<std::string> names;  ///< The table's, then the computed ones.
   std::vector<Index> numeric;      ///< The columns that hold numbers.
 
+  /// Some consecutive rows, with all the columns.
+  Matrix block(Index begin, Index end) const;
   /// Calls visit(begin, rows) on consecutive blocks of rows, each with all the columns.
   void for_blocks(const std::function<void(Index, const Matrix&)>& visit) const;
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
 #include "io/binary.hpp"
 #include "io/bytes.hpp"
 #include "io/formats.hpp"
@@ -156,13 +157,20 @@ std::string npy_header(Index rows, Index columns) {
 }
 
 void write_npy_rows(OutputFile& file, const Output& output, const std::vector<Index>& columns) {
-  output.for_blocks([&](Index /*first*/, const Matrix& block) {
+  const auto write = [&](Index /*first*/, const Matrix& block) {
     if (Index(columns.size()) == block.cols()) {
       file.write(bytes_of(block.data(), block.size()));
     } else {
       const Matrix chosen = block(Eigen::all, columns);
       file.write(bytes_of(chosen.data(), chosen.size()));
     }
+  };
+  if (!output.computed.concurrent) return output.for_blocks(write);
+  // Here the kernel's copying costs as much as the numbers do, so the two go on side by side.
+  const Index rows = output.table.rows();
+  const Index step = std::clamp<Index>(rows / 16, 1, 1 + (3 << 20) / Index(output.names.size()));
+  parallel_for_ordered(rows, step, [&](Index begin, Index end) {
+    return [&, begin, block = output.block(begin, end)] { write(begin, block); };
   });
 }
 

@@ -47,17 +47,20 @@ Output::Output(const Table& table, const MatrixView& points, const Computed& com
   }
 }
 
+Matrix Output::block(Index begin, Index end) const {
+  const Index own = table.numbers.cols();
+  Matrix block = own < Index(names.size()) ? computed.rows(begin, end) : Matrix(end - begin, 0);
+  if (own > 0) block = side_by_side({table.numbers.middleRows(begin, end - begin), block});
+  return block;
+}
+
 void Output::for_blocks(const std::function<void(Index, const Matrix&)>& visit) const {
   const auto width = Index(names.size());
-  const Index own = table.numbers.cols();
   const Index step = std::clamp<Index>((1 << 20) / width, 256, 1 << 17);
   for (Index begin = 0; begin < table.rows(); begin += step) {
     report_progress(double(begin) / double(table.rows()));
     const ProgressListener whole_job_only([](std::string_view, double) {});
-    const Index count = std::min(step, table.rows() - begin);
-    Matrix block = own < width ? computed.rows(begin, begin + count) : Matrix(count, 0);
-    if (own > 0) block = side_by_side({table.numbers.middleRows(begin, count), block});
-    visit(begin, block);
+    visit(begin, block(begin, std::min(begin + step, table.rows())));
   }
 }
 

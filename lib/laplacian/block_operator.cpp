@@ -132,7 +132,8 @@ Vector BlockOperator::residuals(const FloatMatrix& block, const Vector& eigenval
     const Lanes theta = lanes_of(eigenvalues, first);
     Lanes sum = Lanes::Zero();
     for (Index i = 0; i < graph_.size(); ++i) {
-      sum += (stiffness_row(i, x, stride) - mass_[i] * theta * x[i * stride]).square() * (1 / mass_[i]);
+      sum += (stiffness_row(i, x, stride) - mass_[i] * theta * x[i * stride]).square() *
+             (1 / mass_[i]);
     }
     norms.segment<kLanes>(first) = sum.sqrt().cast<double>() * unit_;
   });

@@ -26,7 +26,8 @@ FloatMatrix random_block(const Laplacian& laplacian, Index columns) {
   for (Index i = 0; i < block.rows(); ++i) {
     const auto start = Index(random.uniform() * double(sequence.size() - columns));
     const double mass = laplacian.mass()[i];
-    block.row(i) = sequence.segment(start, columns) * float(mass > 0 ? std::sqrt(typical / mass) : 0);
+    block.row(i) =
+        sequence.segment(start, columns) * float(mass > 0 ? std::sqrt(typical / mass) : 0);
   }
   return block;
 }
@@ -39,11 +40,14 @@ std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, do
   if (laplacian.cloud().size() < 4 * columns) return {};
   const BlockOperator op(laplacian);
   const auto degree_for = [&](double gain, double cut) {
-    return 1 + int(std::min(1e8, std::acosh(gain) / std::acosh((op.ceiling() + cut) / (op.ceiling() - cut))));
+    return 1 + int(std::min(1e8, std::acosh(gain) /
+                                     std::acosh((op.ceiling() + cut) / (op.ceiling() - cut))));
   };
   // Weyl's law overestimates on a coarse graph, and the first round needs only a rough cut.
   double cut = std::min(weyl_eigenvalue(laplacian, columns), op.ceiling() / 4);
-  if (std::getenv("V")) fprintf(stderr, "chebyshev n %ld degree %d\n", laplacian.cloud().size(), degree_for(kLaterGain, cut));
+  if (std::getenv("V"))
+    fprintf(stderr, "chebyshev n %ld degree %d\n", laplacian.cloud().size(),
+            degree_for(kLaterGain, cut));
   if (4.0 * degree_for(kLaterGain, cut) > most_sweeps) return {};
 
   FloatMatrix block = random_block(laplacian, columns);
@@ -62,11 +66,14 @@ std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, do
     }
     block = tall_product(filtered.values(), pairs.vectors);
     eigenvalues = pairs.values;
-    const double error = op.residuals(block, eigenvalues).head(count).maxCoeff() / eigenvalues[count - 1];
+    const double error =
+        op.residuals(block, eigenvalues).head(count).maxCoeff() / eigenvalues[count - 1];
     if (std::getenv("V")) fprintf(stderr, " degree %d cut %g error %g\n", degree, cut, error);
-    if (error < tolerance) return Modes{eigenvalues, std::make_shared<DenseVectors>(std::move(block))};
+    if (error < tolerance)
+      return Modes{eigenvalues, std::make_shared<DenseVectors>(std::move(block))};
     report_progress(std::clamp(std::log(error) / std::log(tolerance), 0.0, 1.0));
-    cut = std::min(std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]), 0.9 * op.ceiling());
+    cut = std::min(std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]),
+                   0.9 * op.ceiling());
   }
   return {};
 }

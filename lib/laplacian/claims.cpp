@@ -27,7 +27,7 @@ struct Matching {
   double agreement;
 };
 
-/// Fills in every claim's reverse weight, and joins the ends of the mutual ones.
+/// Joins the ends of the mutual claims, and lists the others.
 Matching match_claims(Claims& claims, DisjointSets& pieces) {
   const Index chunks = chunk_count(claims.size(), kMatchGrain);
   std::vector<std::vector<Link>> one_sided(chunks);
@@ -42,8 +42,7 @@ Matching match_claims(Claims& claims, DisjointSets& pieces) {
       float total = 0;
       for (Claim& claim : claims.of(node)) {
         if (claim.weight == 0) continue;
- const float reverse = claims.weight(claim.target, node);
-        claim.reverse_weight = reverse;
+        const float reverse = claim.reverse_weight;
         shared += std::min(claim.weight, reverse);
         total += claim.weight;
         if (reverse == 0) {
@@ -74,7 +73,7 @@ std::vector<Node> settle_pieces(const Claims& claims, const std::vector<Link>& o
   std::vector<Node> piece = pieces.labels();
   for (const Link& link : one_sided) {
     if (claims.mass[link.target] == 0) continue;
- if (claims.all_trusted ||
+    if (claims.all_trusted ||
         (claims.enclosed[link.source] != 0 && sizes[piece[link.source]] >= kSmallestPiece)) {
       pieces.join(link.source, link.target);
     }
@@ -95,6 +94,20 @@ void Claims::add(Index node, std::span<const Claim> claims) {
   run.insert(run.end(), claims.begin(), claims.end());
   ends_[node] = Node(run.size());
   if ((node + 1) % kGrain == 0) run.shrink_to_fit();
+}
+
+void Claims::pair_up() {
+  parallel_for(size(), kMatchGrain, [&](Index begin, Index end) {
+    for (auto node = Node(begin); node < end; ++node) {
+      // The lower end fills in both, so each reverse weight has one writer.
+      for (Claim& claim : of(node)) {
+        Claim* reverse = claim.target > node ? find(claim.target, node) : nullptr;
+        if (reverse == nullptr) continue;
+        claim.reverse_weight = reverse->weight;
+        reverse->reverse_weight = claim.weight;
+      }
+    }
+  });
 }
 
 WeightedGraph reconcile(Claims claims) {

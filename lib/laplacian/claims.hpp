@@ -32,12 +32,15 @@ class Claims {
     return {run + (node % kGrain == 0 ? 0 : ends_[node - 1]), run + ends_[node]};
   }
 
-  /// The weight that one node gives its edge to another, or zero.
-  float weight(Node from, Node to) {
-    float found = 0;
-    for (const Claim& claim : of(from)) found = claim.target == to ? claim.weight : found;
+  /// One node's claim to another, if it has one.
+  Claim* find(Node from, Node to) {
+    Claim* found = nullptr;
+    for (Claim& claim : of(from)) found = claim.target == to ? &claim : found;
     return found;
   }
+
+  /// Fills in the reverse weights, once all claims are added.
+  void pair_up();
 
   /// Zero marks a node that knows itself to be a stray.
   Vector mass;
@@ -60,8 +63,8 @@ struct WeightedGraph {
   double agreement = 0;
 };
 
-/// Averages the two views of each edge, keeps pieces apart that only one side would join, and
-/// strips strays of their edges and mass.
+/// Averages the two views of each paired-up edge, keeps pieces apart that only one side would join,
+/// and strips strays of their edges and mass.
 WeightedGraph reconcile(Claims claims);
 
 }  // namespace heatfold

@@ -11,7 +11,8 @@ Vector undispersed(const Laplacian& laplacian, const Modes& modes) {
   const Matrix& nodes = laplacian.cloud().nodes();
   const Index count = modes.eigenvalues.size();
   // The correction is small on a large cloud, so a sample estimates it well enough.
-  const std::vector<Node> sample = probe_nodes(graph.size(), graph.size() <= 20'000 ? graph.size() : 2048);
+  const std::vector<Node> sample =
+      probe_nodes(graph.size(), graph.size() <= 20'000 ? graph.size() : 2048);
   const Index chunks = chunk_count(Index(sample.size()), kGrain);
   Matrix energy = Matrix::Zero(chunks, count);
   Matrix moment = Matrix::Zero(chunks, count);
@@ -28,7 +29,8 @@ Vector undispersed(const Laplacian& laplacian, const Modes& modes) {
         on_edge = (rows.row(j) - rows.row(0)).head(count).cwiseAbs2().cast<double>() *
                   laplacian.weights()[graph.offsets[node] + j - 1];
         energy.row(begin / kGrain) += on_edge;
-        moment.row(begin / kGrain) += on_edge * (nodes.row(star[j]) - nodes.row(node)).squaredNorm();
+        moment.row(begin / kGrain) +=
+            on_edge * (nodes.row(star[j]) - nodes.row(node)).squaredNorm();
       }
     }
   });

@@ -64,7 +64,8 @@ WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index nei
   const Vector radii = near.squared_distances.col(count - 1).cwiseSqrt();
   // Pieces are told apart at a finer scale, so that a small one does not reach for a large one.
   const Vector inner = near.squared_distances.col(std::min<Index>(count - 1, 9)).cwiseSqrt();
-  const double farthest = kFarthestLink * std::pow(std::max(1.0, double(count) / 10), 1.0 / dimension);
+  const double farthest =
+      kFarthestLink * std::pow(std::max(1.0, double(count) / 10), 1.0 / dimension);
 
   Claims claims(cloud.size());
   claims.all_trusted = true;
@@ -76,12 +77,15 @@ WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index nei
       for (Index j = 0; j < count; ++j) {
         const Node other = near.nodes(i, j);
         const double squared = near.squared_distances(i, j);
-        if (other == i || std::sqrt(squared) > farthest * std::min(inner[i], inner[other])) continue;
-        row.push_back({other, float(std::exp(-std::min(30.0, 2 * squared / (radii[i] * radii[other]))))});
+        if (other == i || std::sqrt(squared) > farthest * std::min(inner[i], inner[other]))
+          continue;
+        row.push_back(
+            {other, float(std::exp(-std::min(30.0, 2 * squared / (radii[i] * radii[other]))))});
       }
       claims.add(i, row);
     }
   });
+  claims.pair_up();
   WeightedGraph result = reconcile(std::move(claims));
   calibrate(cloud.nodes(), dimension, result);
   return result;

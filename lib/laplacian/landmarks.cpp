@@ -19,18 +19,18 @@ std::vector<Node> rim_nodes(const Laplacian& laplacian) {
   const double scale = laplacian.cloud().frame().scale;
   std::vector<std::vector<Node>> found(chunk_count(graph.size(), kGrain));
   parallel_for(graph.size(), kGrain, [&](Index begin, Index end) {
+    RowVector sum(nodes.cols());
     for (Index i = begin; i < end; ++i) {
-      double pull = 0;
-      for (Index a = 0; a < nodes.cols(); ++a) {
-        double sum = 0;
-        for (Index e = graph.offsets[i]; e < graph.offsets[i + 1]; ++e) {
-          sum += weights[e] * (nodes(graph.targets[e], a) - nodes(i, a));
-        }
-        pull += sum * sum;
+      sum.setZero();
+      double total = 0;
+      for (Index e = graph.offsets[i]; e < graph.offsets[i + 1]; ++e) {
+        sum += weights[e] * nodes.row(graph.targets[e]);
+        total += weights[e];
       }
+      const double pull = (sum - total * nodes.row(i)).squaredNorm();
       // |Σ w e|² is at most Σ w × Σ w |e|², and the last is 2m times the mass.
-      const double total = weights.segment(graph.offsets[i], graph.offsets[i + 1] - graph.offsets[i]).sum();
-      if (pull * scale * scale > 0.06 / m * total * 2 * m * mass[i]) found[begin / kGrain].push_back(Node(i));
+      if (pull * scale * scale > 0.06 / m * total * 2 * m * mass[i])
+        found[begin / kGrain].push_back(Node(i));
     }
   });
   std::vector<Node> rim;
@@ -76,7 +76,8 @@ Landmarks spread_landmarks(const Laplacian& laplacian, Index count) {
   const std::vector<Node> rim =
       laplacian.weighting() == Weighting::kGaussian ? std::vector<Node>() : rim_nodes(laplacian);
   const auto wanted = double(std::max(count, laplacian.components()));
-  double radius = std::pow(laplacian.volume() / (1.35 * wanted), root) / laplacian.cloud().frame().scale;
+  double radius =
+      std::pow(laplacian.volume() / (1.35 * wanted), root) / laplacian.cloud().frame().scale;
   for (int attempt = 0;; ++attempt) {
     Landmarks landmarks = cover(laplacian, rim, radius);
     const double excess = double(landmarks.nodes.size()) / wanted;

@@ -80,8 +80,9 @@ void require_options(const PointCloud& cloud, int dimension, const LaplacianOpti
   if (options.neighbors.value_or(1) < 1) {
     throw InputError(fmt::format("neighbors is {}; it must be at least 1", *options.neighbors));
   }
-  require_memory(50.0 * double(cloud.size()) * double(std::min(cloud.size(), options.neighbors.value_or(0))),
-                 "a graph with this many neighbours");
+  require_memory(
+      50.0 * double(cloud.size()) * double(std::min(cloud.size(), options.neighbors.value_or(0))),
+      "a graph with this many neighbours");
 }
 
 WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
@@ -109,14 +110,17 @@ Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
   require_options(cloud, m, options);
 
   const bool cells_suit = m <= 3 && shape.neighbors > 0 && cloud.size() >= kFewestForCells;
-  Weighting weighting =
-      options.weighting.value_or(cells_suit && !options.neighbors ? Weighting::kVoronoi : Weighting::kGaussian);
+  Weighting weighting = options.weighting.value_or(
+      cells_suit && !options.neighbors ? Weighting::kVoronoi : Weighting::kGaussian);
   WeightedGraph weighted;
   int degree = shape.neighbors == 0 ? 0 : std::min(highest_degree(m), shape.noisy ? 2 : 3);
   if (weighting == Weighting::kVoronoi) {
     weighted = cell_weights(cloud, shape);
-    if (std::getenv("V")) fprintf(stderr, "shape %d %ld %d agreement %g\n", m, shape.neighbors, shape.noisy, weighted.agreement);
-    if (weighted.graph.targets.empty() || (!options.weighting && weighted.agreement < kLeastAgreement)) {
+    if (std::getenv("V"))
+      fprintf(stderr, "shape %d %ld %d agreement %g\n", m, shape.neighbors, shape.noisy,
+              weighted.agreement);
+    if (weighted.graph.targets.empty() ||
+        (!options.weighting && weighted.agreement < kLeastAgreement)) {
       weighting = Weighting::kGaussian;
       degree = 1;
     }
@@ -125,12 +129,14 @@ Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
     const Stage stage("finding neighbours");
     const Index enough = shape.neighbors == 0 ? 15 : 10 * m + 10;
     weighted = gaussian_weights(
-        cloud, m, options.neighbors.value_or(std::min(enough, std::max<Index>(4, cloud.size() / 4))));
+        cloud, m,
+        options.neighbors.value_or(std::min(enough, std::max<Index>(4, cloud.size() / 4))));
   }
   weighted.weights *= std::pow(cloud.frame().scale, m - 2);
   weighted.mass *= std::pow(cloud.frame().scale, m);
-  data_ = std::make_shared<const Data>(cloud, m, weighting, cloud.size() < kFewestForCells ? std::min(degree, 1) : degree,
-                                       std::move(weighted));
+  data_ = std::make_shared<const Data>(
+      cloud, m, weighting, cloud.size() < kFewestForCells ? std::min(degree, 1) : degree,
+      std::move(weighted));
 }
 
 Laplacian::Laplacian(const PointCloud& cloud, int dimension, Weighting weighting, Graph graph,
@@ -180,7 +186,8 @@ SparseMatrix Laplacian::stiffness() const {
     }
     std::sort(row.begin(), row.end());
     matrix.startVec(node);
-    for (const auto& entry : row) matrix.insertBackByOuterInnerUnordered(node, entry.first) = entry.second;
+    for (const auto& entry : row)
+      matrix.insertBackByOuterInnerUnordered(node, entry.first) = entry.second;
   }
   matrix.finalize();
   return matrix;

@@ -19,18 +19,21 @@ namespace {
 
 void require_modes(Index wanted, Index available) {
   if (wanted < 0 || wanted > available) {
-    throw InputError(fmt::format("{} modes were asked of a spectrum that has {}", wanted, available));
+    throw InputError(
+        fmt::format("{} modes were asked of a spectrum that has {}", wanted, available));
   }
 }
 
 /// The first `count` modes, with corrected eigenvalues, in ascending order of those.
 Modes corrected(const Laplacian& laplacian, const Modes& modes, Index count) {
   // A mesh's eigenvalues are by convention those of its cotangent weights.
-  Vector eigenvalues = laplacian.weighting() == Weighting::kMesh ? modes.eigenvalues : undispersed(laplacian, modes);
+  Vector eigenvalues =
+      laplacian.weighting() == Weighting::kMesh ? modes.eigenvalues : undispersed(laplacian, modes);
   eigenvalues.head(laplacian.components()).setZero();
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return eigenvalues[a] < eigenvalues[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return eigenvalues[a] < eigenvalues[b]; });
   return {eigenvalues(order), modes.vectors->select(order)};
 }
 
@@ -44,23 +47,35 @@ LearntSpectrum::LearntSpectrum(Laplacian laplacian, Vector eigenvalues,
       multiplicities_(Vector::Ones(eigenvalues_.size())),
       vectors_(std::move(vectors)) {}
 
-LearntSpectrum::LearntSpectrum(const Laplacian& laplacian, Vector eigenvalues, const MatrixView& vectors)
-    : LearntSpectrum(laplacian, std::move(eigenvalues),
-                     std::make_shared<DenseVectors>((vectors * std::sqrt(laplacian.volume())).cast<float>())) {
+LearntSpectrum::LearntSpectrum(const Laplacian& laplacian, Vector eigenvalues,
+                               const MatrixView& vectors)
+    : LearntSpectrum(
+          laplacian, std::move(eigenvalues),
+          std::make_shared<DenseVectors>((vectors * std::sqrt(laplacian.volume())).cast<float>())) {
   if (vectors.rows() != laplacian.cloud().size() || vectors.cols() != levels()) {
-    throw InputError("a spectrum's vectors need a row for each node and a column for each eigenvalue");
+    throw InputError(
+        "a spectrum's vectors need a row for each node and a column for each eigenvalue");
   }
 }
 
 Matrix LearntSpectrum::vectors(std::span<const Node> nodes) const {
   require_memory(8.0 * double(nodes.size()) * double(levels()), "these eigenvectors");
   Matrix result(nodes.size(), levels());
+  // In the nodes' own order, neighbours share what their rows are made from.
+  std::vector<std::uint64_t> order(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) order[i] = std::uint64_t(nodes[i]) << 32 | i;
+  std::sort(order.begin(), order.end());
+  const double scale = 1 / std::sqrt(volume_);
   parallel_for(result.rows(), 256, [&](Index begin, Index end) {
-    std::vector<Node> anchors(nodes.begin() + begin, nodes.begin() + end);
-    for (Node& node : anchors) node = anchor_of(laplacian_.cloud(), laplacian_.graph(), node);
+    std::vector<Node> anchors;
+    for (Index i = begin; i < end; ++i) {
+      anchors.push_back(anchor_of(laplacian_.cloud(), laplacian_.graph(), Node(order[i] >> 32)));
+    }
     FloatMatrix rows;
     vectors_->rows(anchors, rows);
-    result.middleRows(begin, end - begin) = rows.cast<double>() * (1 / std::sqrt(volume_));
+    for (Index i = begin; i < end; ++i) {
+      result.row(std::uint32_t(order[i])) = rows.row(i - begin).cast<double>() * scale;
+    }
   });
   return result;
 }
@@ -71,7 +86,8 @@ Matrix LearntSpectrum::node_values(const MatrixView& coefficients) const {
   parallel_for(values.rows(), 256, [&](Index begin, Index end) {
     std::vector<Node> nodes(end - begin);
     std::iota(nodes.begin(), nodes.end(), Node(begin));
-    values.middleRows(begin, end - begin).noalias() = vectors(nodes).leftCols(coefficients.rows()) * coefficients;
+    values.middleRows(begin, end - begin).noalias() =
+        vectors(nodes).leftCols(coefficients.rows()) * coefficients;
   });
   return values;
 }
@@ -84,7 +100,8 @@ Matrix LearntSpectrum::functions(const MatrixView& x, Index count) const {
   std::iota(order.begin(), order.end(), 0);
   const int* starts = stencil.outerIndexPtr();
   const int* columns = stencil.innerIndexPtr();
-  std::sort(order.begin(), order.end(), [&](Index a, Index b) { return columns[starts[a]] < columns[starts[b]]; });
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return columns[starts[a]] < columns[starts[b]]; });
   Matrix result = Matrix::Zero(x.rows(), count);
   parallel_for(x.rows(), 128, [&](Index begin, Index end) {
     std::vector<Node> nodes;
@@ -97,7 +114,8 @@ Matrix LearntSpectrum::functions(const MatrixView& x, Index count) const {
     vectors_->rows(nodes, rows);
     for (Index i = begin; i < end; ++i) {
       for (SparseMatrix::InnerIterator entry(stencil, order[i]); entry; ++entry) {
-        const Index row = std::lower_bound(nodes.begin(), nodes.end(), entry.index()) - nodes.begin();
+        const Index row =
+            std::lower_bound(nodes.begin(), nodes.end(), entry.index()) - nodes.begin();
         result.row(order[i]) += entry.value() * rows.row(row).head(count).cast<double>();
       }
     }
@@ -106,7 +124,8 @@ Matrix LearntSpectrum::functions(const MatrixView& x, Index count) const {
 }
 
 std::shared_ptr<const Field> LearntSpectrum::combination(const MatrixView& coefficients) const {
-  return std::make_shared<StencilField>(laplacian_.stencil(), node_values(coefficients * std::sqrt(volume_)));
+  return std::make_shared<StencilField>(laplacian_.stencil(),
+                                        node_values(coefficients * std::sqrt(volume_)));
 }
 
 Archive LearntSpectrum::save() const {
@@ -122,8 +141,9 @@ LearntSpectrum LearntSpectrum::load(const Archive& archive) {
   const Laplacian laplacian = Laplacian::load(archive.child("laplacian"));
   const auto& eigenvalues = archive.get<Vector>("eigenvalues");
   const auto vectors = NodeVectors::load(archive.child("vectors"), laplacian);
-  Archive::require(eigenvalues.size() > 0 && eigenvalues.size() == vectors->columns() && eigenvalues.allFinite(),
-                   "eigenvalues");
+  Archive::require(
+      eigenvalues.size() > 0 && eigenvalues.size() == vectors->columns() && eigenvalues.allFinite(),
+      "eigenvalues");
   return {laplacian, eigenvalues, vectors};
 }
 

@@ -37,6 +37,7 @@ void blend_row(std::span<const float* const> polynomials, const float* shares, I
 LiftedVectors::LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix polynomials)
     : layout_(std::move(layout)),
       monomials_(layout_->dimension, layout_->degree),
+      centres_(layout_->cloud.nodes()(layout_->landmarks.nodes, Eigen::all)),
       polynomials_(std::move(polynomials)) {}
 
 std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, Landmarks landmarks,
@@ -44,8 +45,10 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, L
                                                         const FloatMatrix& values) {
   const int m = fine.dimension();
   const Matrix& nodes = coarse.cloud().nodes();
-  Layout layout{fine.cloud(), std::move(landmarks), coarse.graph(), m, m == 3 ? 2 : 3,
-                Matrix(nodes.rows(), m * nodes.cols()), Vector(nodes.rows())};
+  Layout layout{fine.cloud(),        std::move(landmarks),
+                coarse.graph(),      m,
+                m == 3 ? 2 : 3,      Matrix(nodes.rows(), m * nodes.cols()),
+                Vector(nodes.rows())};
   const Monomials monomials(m, layout.degree);
   const Index terms = monomials.size();
   FloatMatrix polynomials(nodes.rows() * terms, values.cols());
@@ -68,7 +71,9 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, L
                                          std::move(polynomials));
 }
 
-void LiftedVectors::rows(std::span<const Node> nodes, FloatMatrix& result) const {
+template <int D>
+void LiftedVectors::lift(std::span<const Node> nodes, FloatMatrix& result) const {
+  using Point = Eigen::Matrix<double, 1, D>;
   const Layout& layout = *layout_;
   const Matrix& points = layout.cloud.nodes();
   const Index d = points.cols();
@@ -76,43 +81,60 @@ void LiftedVectors::rows(std::span<const Node> nodes, FloatMatrix& result) const
   const auto blend = columns() >= 64   ? blend_row<64>
                      : columns() >= 16 ? blend_row<16>
                                        : blend_row<1>;
-  result.resize(Index(nodes.size()), columns());
+  // A first pass, in which the loads do not wait for each other, hides the cache's misses.
+  Matrix gathered(nodes.size(), d);
+  std::vector<Node> owners(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    Eigen::Map<Point>(&gathered(i, 0), d) = Eigen::Map<const Point>(&points(nodes[i], 0), d);
+    owners[i] = layout.landmarks.owner[nodes[i]];
+  }
+  std::vector<std::pair<Node, float>> parts;
   std::vector<const float*> polynomials;
   std::vector<float> shares;
+  Point offset(d);
   for (Index i = 0; i < result.rows(); ++i) {
-    const Node owner = layout.landmarks.owner[nodes[i]];
+    const Node owner = owners[i];
     if (owner == kStray) {
       result.row(i).setZero();
       continue;
     }
-    const std::span<const Node> adjacent = layout.graph.neighbors(owner);
-    shares.resize(std::max(shares.size(), (adjacent.size() + 1) * terms));
-    polynomials.clear();
-    const double* x = points.row(nodes[i]).data();
-    float total = 0;
-    const auto add = [&](Node landmark, double least_weight) {
-      const double* centre = points.row(layout.landmarks.nodes[landmark]).data();
-      double squared = 0;
-      for (Index c = 0; c < d; ++c) squared += (x[c] - centre[c]) * (x[c] - centre[c]);
-      const double taper = std::max(least_weight, 1 - squared / layout.supports[landmark]);
-      if (taper <= 0) return;
-      std::array<float, 3> place{};
-      const double* chart = layout.charts.row(landmark).data();
-      for (int a = 0; a < layout.dimension; ++a) {
-        double sum = 0;
-        for (Index c = 0; c < d; ++c) sum += chart[a * d + c] * (x[c] - centre[c]);
-        place[a] = float(sum);
-      }
-      const auto weight = float(taper * taper);
-      monomials_.evaluate(place.data(), &shares[polynomials.size() * terms], weight);
-      polynomials.push_back(polynomials_.row(landmark * terms).data());
-      total += weight;
+    const auto from = [&](Node landmark) {
+      return Eigen::Map<const Point>(&gathered(i, 0), d) -
+             Eigen::Map<const Point>(&centres_(landmark, 0), d);
     };
-    add(owner, 0.1);
-    for (const Node landmark : adjacent) add(landmark, 0);
-    blend(polynomials, shares.data(), terms, columns(), result.row(i).data());
-    result.row(i) *= 1 / total;
+    const std::span<const Node> adjacent = layout.graph.neighbors(owner);
+    parts.resize(std::max(parts.size(), adjacent.size() + 1));
+    size_t count = 0;
+    float total = 0;
+    const auto weigh = [&](Node landmark, float least) {
+      const float taper =
+          std::max(least, 1 - float(from(landmark).squaredNorm() / layout.supports[landmark]));
+      parts[count] = {landmark, taper * taper};
+      count += size_t(taper > 0);
+      total += taper * taper;
+    };
+    weigh(owner, 0.1F);
+    for (const Node landmark : adjacent) weigh(landmark, 0);
+
+    shares.resize(std::max(shares.size(), count * terms));
+    polynomials.resize(count);
+    for (size_t j = 0; j < count; ++j) {
+      const auto [landmark, weight] = parts[j];
+      offset = from(landmark);
+      std::array<float, 3> place{};
+      for (int a = 0; a < layout.dimension; ++a) {
+        place[a] = float(offset.dot(Eigen::Map<const Point>(&layout.charts(landmark, a * d), d)));
+      }
+      monomials_.evaluate(place.data(), &shares[j * terms], weight / total);
+      polynomials[j] = &polynomials_(landmark * terms, 0);
+    }
+    blend(polynomials, shares.data(), terms, columns(), &result(i, 0));
   }
+}
+
+void LiftedVectors::rows(std::span<const Node> nodes, FloatMatrix& result) const {
+  result.resize(Index(nodes.size()), columns());
+  centres_.cols() == 3 ? lift<3>(nodes, result) : lift<Eigen::Dynamic>(nodes, result);
 }
 
 std::shared_ptr<const NodeVectors> LiftedVectors::times(const MatrixView& matrix) const {
@@ -138,28 +160,30 @@ Archive LiftedVectors::save() const {
 
 std::shared_ptr<const LiftedVectors> LiftedVectors::load(const Archive& archive,
                                                          const PointCloud& cloud) {
-  Layout layout{cloud,
-                {archive.get<std::vector<Node>>("landmarks"), archive.get<std::vector<Node>>("owners")},
-                Graph::load(archive.child("graph")),
-                int(archive.get<Index>("dimension")),
-                int(archive.get<Index>("degree")),
-                archive.get<Matrix>("charts"),
-                archive.get<Vector>("supports")};
+  Layout layout{
+      cloud,
+      {archive.get<std::vector<Node>>("landmarks"), archive.get<std::vector<Node>>("owners")},
+      Graph::load(archive.child("graph")),
+      int(archive.get<Index>("dimension")),
+      int(archive.get<Index>("degree")),
+      archive.get<Matrix>("charts"),
+      archive.get<Vector>("supports")};
   const auto& polynomials = archive.get<FloatMatrix>("polynomials");
   const Index count = layout.graph.size();
   const auto all_within = [](const std::vector<Node>& nodes, Index size, Index low, Index end) {
-    return Index(nodes.size()) == size &&
-           std::all_of(nodes.begin(), nodes.end(), [&](Node node) { return node >= low && node < end; });
+    return Index(nodes.size()) == size && std::all_of(nodes.begin(), nodes.end(), [&](Node node) {
+             return node >= low && node < end;
+           });
   };
   Archive::require(all_within(layout.landmarks.nodes, count, 0, cloud.size()) &&
                        all_within(layout.landmarks.owner, cloud.size(), kStray, count),
                    "landmarks");
-  Archive::require(layout.dimension >= 1 && layout.dimension <= 3 && layout.degree >= 1 &&
-                       layout.degree <= 3 && layout.supports.size() == count &&
-                       layout.charts.rows() == count &&
-                       layout.charts.cols() == layout.dimension * cloud.nodes().cols() &&
-                       polynomials.rows() == count * Monomials(layout.dimension, layout.degree).size(),
-                   "the landmarks' polynomials");
+  Archive::require(
+      layout.dimension >= 1 && layout.dimension <= 3 && layout.degree >= 1 && layout.degree <= 3 &&
+          layout.supports.size() == count && layout.charts.rows() == count &&
+          layout.charts.cols() == layout.dimension * cloud.nodes().cols() &&
+          polynomials.rows() == count * Monomials(layout.dimension, layout.degree).size(),
+      "the landmarks' polynomials");
   return std::make_shared<LiftedVectors>(std::make_shared<Layout>(std::move(layout)), polynomials);
 }
 

@@ -26,7 +26,8 @@ class LiftedVectors final : public NodeVectors {
 
   /// Fits the polynomials to `values`, which have a row for each landmark.
   static std::shared_ptr<const LiftedVectors> fit(const Laplacian& fine, Landmarks landmarks,
-                                                  const Laplacian& coarse, const FloatMatrix& values);
+                                                  const Laplacian& coarse,
+                                                  const FloatMatrix& values);
 
   /// `polynomials` has a row for each monomial of each landmark.
   LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix polynomials);
@@ -40,8 +41,13 @@ class LiftedVectors final : public NodeVectors {
   static std::shared_ptr<const LiftedVectors> load(const Archive& archive, const PointCloud& cloud);
 
  private:
+  template <int D>
+  void lift(std::span<const Node> nodes, FloatMatrix& result) const;
+
   std::shared_ptr<const Layout> layout_;
   Monomials monomials_;
+  /// The landmarks' positions, close together in memory.
+  Matrix centres_;
   FloatMatrix polynomials_;
 };
 

@@ -25,7 +25,8 @@ class NodeVectors {
   virtual std::shared_ptr<const NodeVectors> select(const std::vector<Index>& columns) const = 0;
 
   virtual Archive save() const = 0;
-  static std::shared_ptr<const NodeVectors> load(const Archive& archive, const Laplacian& laplacian);
+  static std::shared_ptr<const NodeVectors> load(const Archive& archive,
+                                                 const Laplacian& laplacian);
 
   /// The rows of nodes 0 to size − 1, on all threads.
   FloatMatrix all_rows(Index size) const;

@@ -45,8 +45,10 @@ class Projection {
       edges_.clear();
       for (Index e = graph.offsets[begin + i]; e < graph.offsets[begin + i + 1]; ++e) {
         const Node node = graph.targets[e];
-        const Index row = inside(node) ? node - begin
-                                       : std::lower_bound(nodes_.begin() + size, nodes_.end(), node) - nodes_.begin();
+        const Index row =
+            inside(node)
+                ? node - begin
+                : std::lower_bound(nodes_.begin() + size, nodes_.end(), node) - nodes_.begin();
         edges_.emplace_back(x + row * panels, float(weights[e] * weight_scale_));
       }
       const auto share = float(laplacian_.mass()[begin + i] * mass_scale_);

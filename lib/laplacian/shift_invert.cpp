@@ -84,7 +84,8 @@ InvertedPairs largest_of(const InvertedPairs& a, const InvertedPairs& b, Index c
   vectors << a.vectors, b.vectors;
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index i, Index j) { return values[i] > values[j]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index i, Index j) { return values[i] > values[j]; });
   order.resize(count);
   return {values(order), vectors(Eigen::all, order)};
 }
@@ -119,7 +120,8 @@ Modes shift_invert_modes(const Laplacian& laplacian, Index count) {
   } else {
     find_all_copies(op, count);
   }
-  const Vector unscale = op.root_mass().unaryExpr([](double root) { return root > 0 ? 1 / root : 0; });
+  const Vector unscale =
+      op.root_mass().unaryExpr([](double root) { return root > 0 ? 1 / root : 0; });
   return {(shift * (op.found.values.array().max(1e-16).inverse() - 1)).max(0),
           std::make_shared<DenseVectors>((unscale.asDiagonal() * op.found.vectors).cast<float>())};
 }

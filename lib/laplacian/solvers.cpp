@@ -24,7 +24,8 @@ Modes lowest_modes(const Laplacian& laplacian, Index count) {
   // A factor stays sparse on curves and surfaces. Beyond them it fills in, and far more products
   // with S are worth making to avoid it.
   const bool fills_in = laplacian.dimension() > 2;
-  const int most_sweeps = fills_in ? 1000 + int(std::min<Index>(laplacian.cloud().size() / 4, 100'000)) : 1000;
+  const int most_sweeps =
+      fills_in ? 1000 + int(std::min<Index>(laplacian.cloud().size() / 4, 100'000)) : 1000;
   if (auto modes = chebyshev_modes(laplacian, count, 3e-4, most_sweeps)) return *modes;
   return shift_invert_modes(laplacian, count);
 }

@@ -28,7 +28,8 @@ std::optional<Modes> two_level_modes(const Laplacian& laplacian, Index count);
 /// vectors into the eigenvectors.
 Eigenpairs rayleigh_ritz(const Laplacian& laplacian, const NodeVectors& vectors);
 
-/// The modes of eigenvalue zero, one for each of the first `count` pieces, as mean-square-1 columns.
+/// The modes of eigenvalue zero, one for each of the first `count` pieces, as mean-square-1
+/// columns.
 Matrix piece_indicators(const Laplacian& laplacian, Index count);
 
 /// How many vectors an iteration for `count` modes works with.

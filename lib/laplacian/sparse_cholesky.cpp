@@ -37,9 +37,10 @@ struct SparseCholesky::Factor {
 
   void require_success() const {
     if (common.status == CHOLMOD_OK) return;
-    throw NumericalError(common.status == CHOLMOD_NOT_POSDEF
-                             ? "a sparse matrix is not positive definite"
-                             : fmt::format("a sparse factorisation failed (code {})", common.status));
+    throw NumericalError(
+        common.status == CHOLMOD_NOT_POSDEF
+            ? "a sparse matrix is not positive definite"
+            : fmt::format("a sparse factorisation failed (code {})", common.status));
   }
 
   /// Solves for W columns at once, which fills the vector registers and reads L only once.
@@ -54,7 +55,8 @@ struct SparseCholesky::Factor {
     const auto* values = static_cast<const double*>(lower->x);
 
     std::vector<Row> x(size, Row::Zero());
-    for (Index j = 0; j < size; ++j) std::copy_n(right_sides.row(order[j]).data() + first, width, x[j].data());
+    for (Index j = 0; j < size; ++j)
+      std::copy_n(right_sides.row(order[j]).data() + first, width, x[j].data());
     for (Index j = 0; j < size; ++j) {
       // Unit right sides leave most of the forward pass zero.
       if ((x[j] == 0).all()) continue;

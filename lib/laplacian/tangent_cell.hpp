@@ -8,7 +8,10 @@
 
 namespace heatfold {
 
-inline double tune(const char* name, double value) { const char* s = std::getenv(name); return s ? std::atof(s) : value; }
+inline double tune(const char* name, double value) {
+  const char* s = std::getenv(name);
+  return s ? std::atof(s) : value;
+}
 
 /// Builds one node's Voronoi cell in its tangent plane, for dimension M in D coordinates.
 template <int M, int D>
@@ -70,12 +73,14 @@ class TangentCell {
       return false;
     }
     offsets_.resize(kPatch - 4, nodes_.cols());
-    for (Index j = 0; j < offsets_.rows(); ++j) offsets_.row(j) = point(found_[j + 4].node) - point(node_);
+    for (Index j = 0; j < offsets_.rows(); ++j)
+      offsets_.row(j) = point(found_[j + 4].node) - point(node_);
     offset_ = offsets_.colwise().mean();
     offsets_.rowwise() -= offset_;
     weights_.setOnes(offsets_.rows());
     fit_tangent(offsets_, weights_, 3, tangent_);
-    const double height = offset_.squaredNorm() - tangent_.lazyProduct(offset_.transpose()).squaredNorm();
+    const double height =
+        offset_.squaredNorm() - tangent_.lazyProduct(offset_.transpose()).squaredNorm();
     return height > offsets_.squaredNorm() / double(offsets_.rows());
   }
 
@@ -107,7 +112,7 @@ class TangentCell {
       tangent_.setIdentity();
     } else {
       fit_tangent(offsets_, weights_, 2, tangent_);
- if (count == kPatch ) shun_other_sheets();
+      if (count == kPatch) shun_other_sheets();
     }
     Eigen::Matrix<double, M, M> spread = Eigen::Matrix<double, M, M>::Zero();
     for (Index j = 0; j < offsets_.rows(); ++j) {
@@ -149,7 +154,8 @@ class TangentCell {
 
   /// Places a neighbour in the tangent plane, in the direction of its projection. At an angle θ
   /// off the plane its distance is the chord × (1 − sin²θ / 3) / cos θ. For small θ that is the
-  /// arc; for steep θ it recedes, as the bisector in space does, and a node high above the plane is on another sheet.
+  /// arc; for steep θ it recedes, as the bisector in space does, and a node high above the plane is
+  /// on another sheet.
   void cut_by(const Neighbor& near) {
     offset_ = point(near.node) - point(node_);
     const typename Cell::Point place = tangent_.lazyProduct(offset_.transpose());
@@ -160,7 +166,9 @@ class TangentCell {
   }
 
   void complete_cell() {
-    const auto reach = [&] { return 4 * std::min(cell_.squared_radius(), hole_radius_ * hole_radius_); };
+    const auto reach = [&] {
+      return 4 * std::min(cell_.squared_radius(), hole_radius_ * hole_radius_);
+    };
     for (size_t next = 1;;) {
       for (; next < found_.size(); ++next) {
         if (found_[next].squared_distance > reach()) return;
@@ -175,25 +183,24 @@ class TangentCell {
     }
   }
 
-  /// The cell is a pyramid on each face. Dropping the negative faces of obtuse outer simplices grows
-  /// it just where random points stop short of the manifold's edge, and leaves a grid's edge alone.
+  /// The cell is a pyramid on each face. Dropping the negative faces of obtuse outer simplices
+  /// grows it just where random points stop short of the manifold's edge, and leaves a grid's edge
+  /// alone.
   void collect_claims() {
-    
-    
     const double unit = M == 1 ? 1 / radius_ : M == 2 ? 1 : radius_;
     for (auto rest = cell_.faces(); rest != 0; rest &= rest - 1) {
       const int face = std::countr_zero(rest);
       const double squared = cell_.site(face).squaredNorm();
       double weight = measure_.weights[face];
       if (weight <= 0 && !measure_.enclosed && is_wire(face)) {
- weight = kWireWidth * unit * radius_ / std::sqrt(squared);
+        weight = kWireWidth * unit * radius_ / std::sqrt(squared);
       }
       // An edge a millionth of the usual length ties its ends as well as a shorter one would.
       if (weight < 1e-7 * unit) continue;
       claims_.push_back({cell_.name(face), float(std::min(weight, 1e6 * unit))});
       mass_ += weight * squared / (2 * M);
     }
-      }
+  }
 
   /// An edge that no simplex covers still conducts, if it is short, direct and along the plane.
   bool is_wire(int face) {
@@ -205,7 +212,6 @@ class TangentCell {
 
   static constexpr double kWireWidth = M == 2 ? 0.03 : 0.003;
   const double kRound = tune("ROUND", 0.25);
-  
 
   const Matrix& nodes_;
   NeighborSource source_;

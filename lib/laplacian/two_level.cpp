@@ -11,8 +11,8 @@
 #include "laplacian/dispersion.hpp"
 #include "laplacian/lifted_vectors.hpp"
 #include "laplacian/solvers.hpp"
-#include "laplacian/weights.hpp"
 #include "laplacian/tangent_cell.hpp"
+#include "laplacian/weights.hpp"
 
 namespace heatfold {
 namespace {
@@ -44,7 +44,8 @@ Graph adjacency(const Graph& fine, const Landmarks& landmarks) {
         const std::uint64_t other = landmarks.owner[next];
         if (own == other) continue;
         const std::uint64_t pair = own << 32 | other;
-        if (std::exchange(recent[(own * 37 + other) % recent.size()], pair) != pair) pairs.push_back(pair);
+        if (std::exchange(recent[(own * 37 + other) % recent.size()], pair) != pair)
+          pairs.push_back(pair);
       }
     }
     make_unique(pairs);
@@ -72,10 +73,12 @@ std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks
     if (adjacent.neighbors(i).empty()) return {};
   }
   WeightedGraph weighted = voronoi_weights(nodes, m, 32, [&] {
-    return [&, near = std::vector<Node>()](Node node, Index count, std::vector<Neighbor>& found) mutable {
+    return [&, near = std::vector<Node>()](Node node, Index count,
+                                           std::vector<Neighbor>& found) mutable {
       adjacent.rings(node, count, near);
       found.clear();
-      for (const Node other : near) found.push_back({(nodes.row(other) - nodes.row(node)).squaredNorm(), other});
+      for (const Node other : near)
+        found.push_back({(nodes.row(other) - nodes.row(node)).squaredNorm(), other});
       std::sort(found.begin(), found.end(), [](const Neighbor& a, const Neighbor& b) {
         return a.squared_distance < b.squared_distance;
       });
@@ -91,7 +94,9 @@ std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks
 }
 
 double mean_change(const Vector& from, const Vector& to, Index first, Index count) {
-  return (from.segment(first, count - first).array() / to.segment(first, count - first).array() - 1).abs().mean();
+  return (from.segment(first, count - first).array() / to.segment(first, count - first).array() - 1)
+      .abs()
+      .mean();
 }
 
 /// Inverse iteration on the full graph, until the eigenvalues stop falling.
@@ -105,7 +110,8 @@ std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Inde
     const DenseVectors relaxed(std::move(block));
     const Eigenpairs pairs = rayleigh_ritz(laplacian, relaxed);
     const double change = mean_change(eigenvalues, pairs.values, laplacian.components(), count);
-    if (tune("V", 0)) fprintf(stderr, " polish %d steps: change %g\n", op.relaxation_steps(shift), change);
+    if (tune("V", 0))
+      fprintf(stderr, " polish %d steps: change %g\n", op.relaxation_steps(shift), change);
     eigenvalues = pairs.values;
     if (change < kPolished) return Modes{eigenvalues, relaxed.times(pairs.vectors)};
     block = tall_product(relaxed.values(), pairs.vectors);
@@ -118,7 +124,8 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   const Index columns = block_size(count);
   if (Index(landmarks.nodes.size()) < 4 * columns) return {};
   const std::optional<Laplacian> coarse = coarse_laplacian(laplacian, landmarks);
-  if (tune("V", 0)) fprintf(stderr, "landmarks %ld of %ld ok %d\n", landmarks.nodes.size(), wanted, bool(coarse));
+  if (tune("V", 0))
+    fprintf(stderr, "landmarks %ld of %ld ok %d\n", landmarks.nodes.size(), wanted, bool(coarse));
   if (!coarse) return {};
   std::optional<Modes> rough = chebyshev_modes(*coarse, count, tune("CT", 1e-2), 2000);
   if (!rough) rough = shift_invert_modes(*coarse, columns);
@@ -129,11 +136,12 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   const Modes modes{pairs.values, lifted->times(pairs.vectors)};
 
   // The two levels are independent discretisations. Where they agree, both are right.
-  const double disagreement = mean_change(undispersed(*coarse, *rough), undispersed(laplacian, modes),
-                                          laplacian.components(), count);
+  const double disagreement = mean_change(
+      undispersed(*coarse, *rough), undispersed(laplacian, modes), laplacian.components(), count);
   if (tune("V", 0)) fprintf(stderr, "disagreement %g\n", disagreement);
   if (disagreement < kLevelsAgree) return modes;
-  if (!(disagreement < kHopeless) || double(laplacian.cloud().size() * columns) > kLargestBlock) return {};
+  if (!(disagreement < kHopeless) || double(laplacian.cloud().size() * columns) > kLargestBlock)
+    return {};
   return polish(laplacian, modes, count);
 }
 

@@ -23,7 +23,11 @@ double hole_ratio(const Matrix& nodes, Index widest, NeighborSource source) {
   }
   if (extents.empty()) return kWidest;
   if (tune("V", 0)) fprintf(stderr, "extent %g\n", quantile(extents, 0.8));
-  return std::clamp((M == 1 ? 25 : M == 2 ? tune("HOLE",1.9) : tune("HOLE3",1.4)) * quantile(extents, 0.8), 0.5, kWidest);
+  return std::clamp((M == 1   ? 25
+                     : M == 2 ? tune("HOLE", 1.9)
+                              : tune("HOLE3", 1.4)) *
+                        quantile(extents, 0.8),
+                    0.5, kWidest);
 }
 
 /// A change to a claim's weight, and the node whose mass follows it.
@@ -36,7 +40,8 @@ struct Amendment {
 
 bool share_neighbor(Claims& claims, Node a, Node b) {
   const auto own = claims.of(a);
-  return std::any_of(own.begin(), own.end(), [&](const Claim& c) { return claims.weight(b, c.target) > 0; });
+  return std::any_of(own.begin(), own.end(),
+                     [&](const Claim& c) { return claims.find(b, c.target) != nullptr; });
 }
 
 /// Where two cells disagree, one that is enclosed knows better. Where the density jumps, a node on
@@ -44,12 +49,13 @@ bool share_neighbor(Claims& claims, Node a, Node b) {
 /// next fold for its own continuation.
 void find_amendments(Claims& claims, Node node, std::vector<Amendment>& found) {
   for (Claim& claim : claims.of(node)) {
-    const float reverse = claims.weight(claim.target, node);
+    const float reverse = claim.reverse_weight;
     if (claims.enclosed[claim.target] != 0) {
       if (reverse == 0 && !share_neighbor(claims, node, claim.target)) {
         found.push_back({&claim, -claim.weight, node, node});
       }
-    } else if (claims.enclosed[node] != 0 && claims.mass[claim.target] > 0 && claim.weight > reverse) {
+    } else if (claims.enclosed[node] != 0 && claims.mass[claim.target] > 0 &&
+               claim.weight > reverse) {
       // The two views are averaged later, so this makes the enclosed one count in full.
       found.push_back({&claim, claim.weight - reverse, node, claim.target});
     }
@@ -60,12 +66,16 @@ void defer_to_enclosed(const Matrix& nodes, int dimension, Claims& claims) {
   constexpr Index kGrain = 8192;
   std::vector<std::vector<Amendment>> found(chunk_count(claims.size(), kGrain));
   parallel_for(claims.size(), kGrain, [&](Index begin, Index end) {
-    for (auto node = Node(begin); node < end; ++node) find_amendments(claims, node, found[begin / kGrain]);
+    for (auto node = Node(begin); node < end; ++node)
+      find_amendments(claims, node, found[begin / kGrain]);
   });
   for (const auto& some : found) {
     for (const Amendment& amendment : some) {
       amendment.claim->weight += amendment.change;
-      const double squared = (nodes.row(amendment.claim->target) - nodes.row(amendment.source)).squaredNorm();
+      if (Claim* reverse = claims.find(amendment.claim->target, amendment.source))
+        reverse->reverse_weight = amendment.claim->weight;
+      const double squared =
+          (nodes.row(amendment.claim->target) - nodes.row(amendment.source)).squaredNorm();
       double& mass = claims.mass[amendment.bearer];
       mass = std::max(mass / 20, mass + amendment.change * squared / (2 * dimension));
     }
@@ -94,13 +104,16 @@ Claims cell_claims(const Matrix& nodes, Index widest,
 WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
                               const std::function<NeighborSource()>& make_source) {
   constexpr int kAny = Eigen::Dynamic;
-  const auto build = dimension == 1      ? cell_claims<1, kAny>
-                     : dimension == 3 ? (nodes.cols() == 4 ? cell_claims<3, 4> : cell_claims<3, kAny>)
+  const auto build = dimension == 1 ? cell_claims<1, kAny>
+                     : dimension == 3
+                         ? (nodes.cols() == 4 ? cell_claims<3, 4> : cell_claims<3, kAny>)
                      : nodes.cols() == 3 ? cell_claims<2, 3>
                                          : cell_claims<2, kAny>;
   Claims claims = build(nodes, widest, make_source);
-  if (tune("V", 0)) fprintf(stderr, "open %ld\n", std::count(claims.enclosed.begin(), claims.enclosed.end(), 0));
-   defer_to_enclosed(nodes, dimension, claims);
+  if (tune("V", 0))
+    fprintf(stderr, "open %ld\n", std::count(claims.enclosed.begin(), claims.enclosed.end(), 0));
+  claims.pair_up();
+  defer_to_enclosed(nodes, dimension, claims);
   return reconcile(std::move(claims));
 }
 

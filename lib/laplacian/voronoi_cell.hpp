@@ -23,7 +23,7 @@ class VoronoiCell {
   struct Measure {
     /// For each face, its size over its site's distance.
     std::array<double, kMaxFaces> weights;
-    
+
     /// Whether every corner counted.
     bool enclosed;
   };
@@ -68,7 +68,8 @@ class VoronoiCell {
   /// Each corner is the centre of a Delaunay simplex. Sums the parts of the faces that lie in the
   /// simplices whose circumradius is at most `radius`: the others span a hole or the outside.
   void measure(double radius, Measure& result) const {
-    for (Faces rest = faces(); rest != 0; rest &= rest - 1) result.weights[std::countr_zero(rest)] = 0;
+    for (Faces rest = faces(); rest != 0; rest &= rest - 1)
+      result.weights[std::countr_zero(rest)] = 0;
     result.enclosed = true;
     for (int c = 0; c < corners_; ++c) {
       if ((faces_[c] & kBox) != 0 || corner(c).squaredNorm() > radius * radius) {
@@ -77,10 +78,10 @@ class VoronoiCell {
         add_simplex(c, result.weights);
       }
     }
-    
+
     for (Faces rest = faces(); rest != 0; rest &= rest - 1) {
       const int face = std::countr_zero(rest);
-      
+
       result.weights[face] /= sites_[face].squaredNorm();
     }
   }

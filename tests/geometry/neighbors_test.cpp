@@ -22,7 +22,8 @@ TEST(Neighbors, MatchBruteForceInAnyDimension) {
   for (const Index coordinates : {1, 2, 3, 4, 7, 60}) {
     for (const Index count : {1, 5, 24, 70, 300}) {
       SCOPED_TRACE(::testing::Message() << coordinates << " coordinates, " << count);
-      expect_brute_force_answer(shapes::normal(1500, coordinates, 1), shapes::normal(40, coordinates, 2), count);
+      expect_brute_force_answer(shapes::normal(1500, coordinates, 1),
+                                shapes::normal(40, coordinates, 2), count);
     }
   }
 }

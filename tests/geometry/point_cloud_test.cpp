@@ -61,9 +61,11 @@ TEST(PointCloud, NamesWhatIsWrong) {
   Matrix points = shapes::sphere(50);
   points(7, 2) = std::nan("");
   EXPECT_THAT(testing::refusal([&] { return PointCloud(points); }), HasSubstr("row 7, column 2"));
-  EXPECT_THAT(testing::refusal([] { return PointCloud(Matrix::Ones(9, 3)); }), HasSubstr("one distinct point"));
+  EXPECT_THAT(testing::refusal([] { return PointCloud(Matrix::Ones(9, 3)); }),
+              HasSubstr("one distinct point"));
   EXPECT_THAT(testing::refusal([] { return PointCloud(Matrix(0, 3)); }), HasSubstr("no points"));
-  EXPECT_THAT(testing::refusal([] { return PointCloud(1e200 * shapes::sphere(50)); }), HasSubstr("rescale"));
+  EXPECT_THAT(testing::refusal([] { return PointCloud(1e200 * shapes::sphere(50)); }),
+              HasSubstr("rescale"));
 }
 
 TEST(LocalShape, FindsTheDimensionOfSpheresInManyCoordinates) {
@@ -75,13 +77,15 @@ TEST(LocalShape, FindsTheDimensionOfSpheresInManyCoordinates) {
 }
 
 TEST(LocalShape, FindsTheDimensionOfSolids) {
-  for (int m = 1; m <= 4; ++m) EXPECT_EQ(local_shape(PointCloud(shapes::cube(3000, m))).dimension, m);
+  for (int m = 1; m <= 4; ++m)
+    EXPECT_EQ(local_shape(PointCloud(shapes::cube(3000, m))).dimension, m);
 }
 
 TEST(LocalShape, SeesThroughNoise) {
   for (const Index coordinates : {3, 50}) {
-    const LocalShape shape = local_shape(PointCloud(shapes::lifted(shapes::sphere(4000), coordinates) +
-                                                    0.02 * shapes::normal(4000, coordinates, 2)));
+    const LocalShape shape =
+        local_shape(PointCloud(shapes::lifted(shapes::sphere(4000), coordinates) +
+                               0.02 * shapes::normal(4000, coordinates, 2)));
     EXPECT_EQ(shape.dimension, 2);
     EXPECT_TRUE(shape.noisy);
   }

@@ -56,7 +56,8 @@ Matrix helix() {
 Matrix swiss_roll() {
   return changed(cube(4000, 3), [](Index, auto p) {
     const double angle = std::sqrt(9 + 160 * p[0]);
-    p << std::cos(angle) + angle * std::sin(angle), std::sin(angle) - angle * std::cos(angle), 20 * p[2];
+    p << std::cos(angle) + angle * std::sin(angle), std::sin(angle) - angle * std::cos(angle),
+        20 * p[2];
   });
 }
 
@@ -68,24 +69,42 @@ const std::vector<KnownShape> kKnownShapes = {
     {"Circle", [] { return sphere(2000, 1); }, sphere_eigenvalues(21, 1), 1e-4, 1},
     {"Segment", [] { return lifted(cube(2000, 1), 3); }, box_eigenvalues(8, {1}), 5e-3, 1},
     {"TightHelix", helix, box_eigenvalues(8, {20 * kPi * std::hypot(1, 0.05)}), 0.02, 1},
-    {"NoisyCircle", []() -> Matrix { return sphere(2000, 1) + 0.01 * normal(2000, 2, 2); }, sphere_eigenvalues(7, 1), 0.01, 1},
-    {"TinySphere", []() -> Matrix { return 1e-9 * sphere(2000); }, 1e18 * sphere_eigenvalues(16), 2e-3},
-    {"HugeSphere", []() -> Matrix { return 1e9 * sphere(2000); }, 1e-18 * sphere_eigenvalues(16), 2e-3},
+    {"NoisyCircle", []() -> Matrix { return sphere(2000, 1) + 0.01 * normal(2000, 2, 2); },
+     sphere_eigenvalues(7, 1), 0.01, 1},
+    {"TinySphere", []() -> Matrix { return 1e-9 * sphere(2000); }, 1e18 * sphere_eigenvalues(16),
+     2e-3},
+    {"HugeSphere", []() -> Matrix { return 1e9 * sphere(2000); }, 1e-18 * sphere_eigenvalues(16),
+     2e-3},
     {"UnevenSphere", uneven_sphere, sphere_eigenvalues(16), 0.01},
-    {"NoisySphere", []() -> Matrix { return sphere(3000) + 0.03 * normal(3000, 3, 2); }, sphere_eigenvalues(9), 0.01},
+    {"NoisySphere", []() -> Matrix { return sphere(3000) + 0.03 * normal(3000, 3, 2); },
+     sphere_eigenvalues(9), 0.01},
     {"LatitudeGrid", latitude_grid, sphere_eigenvalues(16), 3e-3},
-    {"SphereInClutter", [] { return stacked(sphere(3000), 2.5 * normal(30, 3, 4)); }, sphere_eigenvalues(9), 0.01},
-    {"FourSpheres", [] { return changed(sphere(800).replicate(4, 1), [](Index i, auto p) { const Index copy = i / 800; p[0] += 4.0 * double(copy); }); },
+    {"SphereInClutter", [] { return stacked(sphere(3000), 2.5 * normal(30, 3, 4)); },
+     sphere_eigenvalues(9), 0.01},
+    {"FourSpheres",
+     [] {
+       return changed(sphere(800).replicate(4, 1), [](Index i, auto p) {
+         const Index copy = i / 800;
+         p[0] += 4.0 * double(copy);
+       });
+     },
      sphere_eigenvalues(30, 2, 4), 0.01},
-    {"LiftedTorus", [] { return lifted(wrapped(2 * kPi * cube(15000, 2)), 20); }, box_eigenvalues(50, {2 * kPi, 2 * kPi}, true), 2e-3},
-    {"TorusGrid", [] { return wrapped(2 * kPi * grid(49, 49)); }, box_eigenvalues(21, {2 * kPi, 2 * kPi}, true), 2e-3},
+    {"LiftedTorus", [] { return lifted(wrapped(2 * kPi * cube(15000, 2)), 20); },
+     box_eigenvalues(50, {2 * kPi, 2 * kPi}, true), 2e-3},
+    {"TorusGrid", [] { return wrapped(2 * kPi * grid(49, 49)); },
+     box_eigenvalues(21, {2 * kPi, 2 * kPi}, true), 2e-3},
     {"Square", [] { return cube(3000, 2); }, box_eigenvalues(12, {1, 1}), 0.025},
     {"TiltedGrid", [] { return lifted(grid(45, 45), 3); }, box_eigenvalues(12, {1, 1}), 1e-3},
     {"ScanLines", [] { return lifted(grid(400, 12), 3); }, box_eigenvalues(8, {1, 1}), 0.01},
-    {"RandomScanLines", [] { return changed(cube(5000, 2), [](Index i, auto p) { p[1] = double(i % 15) / 14; }); }, box_eigenvalues(8, {1, 1}), 0.02},
-    {"DenseBlockInSquare", [] { return stacked(cube(600, 2), (0.3 * cube(5400, 2, 2)).array() + 0.2); }, box_eigenvalues(8, {1, 1}), 0.05},
+    {"RandomScanLines",
+     [] { return changed(cube(5000, 2), [](Index i, auto p) { p[1] = double(i % 15) / 14; }); },
+     box_eigenvalues(8, {1, 1}), 0.02},
+    {"DenseBlockInSquare",
+     [] { return stacked(cube(600, 2), (0.3 * cube(5400, 2, 2)).array() + 0.2); },
+     box_eigenvalues(8, {1, 1}), 0.05},
     {"SwissRoll", swiss_roll, box_eigenvalues(12, {80, 20}), 0.025},
-    {"CloseSheets", sheets, box_eigenvalues(6, {1, 1}).transpose().replicate(2, 1).reshaped(), 0.025},
+    {"CloseSheets", sheets, box_eigenvalues(6, {1, 1}).transpose().replicate(2, 1).reshaped(),
+     0.025},
     {"ThreeSphere", [] { return sphere(5000, 3); }, sphere_eigenvalues(30, 3), 5e-3, 3},
     {"Cube", [] { return cube(6000, 3); }, box_eigenvalues(11, {1, 1, 1}), 0.05, 3},
     {"FourSphere", [] { return sphere(5000, 4); }, sphere_eigenvalues(20, 4), 0.04, 4},
@@ -107,8 +126,10 @@ INSTANTIATE_TEST_SUITE_P(Spectrum, KnownShapes, ::testing::ValuesIn(kKnownShapes
 
 /// The relative Frobenius error of H_t at t = 0.25, against its Legendre series.
 double sphere_heat_error(const LearntSpectrum& spectrum, const Matrix& points) {
-  const Matrix u = spectrum.vectors(std::span(spectrum.laplacian().cloud().node_of_row()).first(600));
-  const Matrix learnt = u * (-0.25 * spectrum.eigenvalues()).array().exp().matrix().asDiagonal() * u.transpose();
+  const Matrix u =
+      spectrum.vectors(std::span(spectrum.laplacian().cloud().node_of_row()).first(600));
+  const Matrix learnt =
+      u * (-0.25 * spectrum.eigenvalues()).array().exp().matrix().asDiagonal() * u.transpose();
   const Eigen::ArrayXXd cosines = points.topRows(600) * points.topRows(600).transpose();
   Eigen::ArrayXXd exact = 0 * cosines;
   Eigen::ArrayXXd before = exact;
@@ -145,7 +166,8 @@ TEST(Strays, HaveNoMassAndTakeTheNearestValues) {
   EXPECT_EQ(u.bottomRows(5), u.topRows(5));
   EXPECT_EQ(spectrum.laplacian().mass()(nodes).tail(5).sum(), 0);
   EXPECT_LT(mean_relative_error(spectrum.eigenvalues(), sphere_eigenvalues(9)), 2e-3);
-  EXPECT_THAT(spectrum.laplacian().warnings(), ::testing::ElementsAre(::testing::HasSubstr("5 stray")));
+  EXPECT_THAT(spectrum.laplacian().warnings(),
+              ::testing::ElementsAre(::testing::HasSubstr("5 stray")));
 }
 
 TEST(MixedDimension, AWhiskerStaysJoinedToItsSphere) {

@@ -25,18 +25,21 @@ TEST(Stencil, GivesTheDerivativesOfAHarmonicOnASphere) {
     const Stencil stencil = stencil_of(kRadius * shapes::sphere(10000) * axes);
     const Matrix nodes = node_positions(stencil) * axes.transpose();
     const Matrix queries = kRadius * shapes::sphere(100, 2, 5);
-    const Evaluation found = stencil.evaluate(nodes.col(0).cwiseProduct(nodes.col(1)), queries * axes, kEvery);
+    const Evaluation found =
+        stencil.evaluate(nodes.col(0).cwiseProduct(nodes.col(1)), queries * axes, kEvery);
     const Matrix tangents = stencil.tangents(queries * axes);
     Matrix in_space = Matrix::Zero(3, 3);
     in_space(0, 1) = in_space(1, 0) = 1;
     for (Index i = 0; i < queries.rows(); ++i) {
       const double f = queries(i, 0) * queries(i, 1);
       const Matrix plane = Matrix::Identity(3, 3) - queries.row(i).transpose() * queries.row(i) / 9;
-      const Matrix hessian = axes.transpose() * (plane * in_space * plane - 2 * f / 9 * plane) * axes;
+      const Matrix hessian =
+          axes.transpose() * (plane * in_space * plane - 2 * f / 9 * plane) * axes;
       const Eigen::Map<const Matrix> basis(tangents.row(i).data(), d, 2);
       EXPECT_NEAR(found.values(i, 0), f, 1e-3);
       EXPECT_LT((found.gradients.row(i) - queries.row(i) * in_space * plane * axes).norm(), 3e-3);
-      EXPECT_LT((Eigen::Map<const Matrix>(found.hessians.row(i).data(), d, d) - hessian).norm(), 0.03);
+      EXPECT_LT((Eigen::Map<const Matrix>(found.hessians.row(i).data(), d, d) - hessian).norm(),
+                0.03);
       EXPECT_NEAR(found.laplacians(i, 0), -6 * f / 9, 0.03);
       EXPECT_LT((basis * basis.transpose() - axes.transpose() * plane * axes).norm(), 1e-3);
     }
@@ -71,7 +74,8 @@ TEST(Stencil, IsContinuousOnRandomPointsGridsAndScanLines) {
       Matrix both(along.size(), 3);
       both << found.values, 0.02 * found.gradients;
       Index worst = 0;
-      const double step = (both.topRows(1000) - both.bottomRows(1000)).rowwise().norm().maxCoeff(&worst);
+      const double step =
+          (both.topRows(1000) - both.bottomRows(1000)).rowwise().norm().maxCoeff(&worst);
       from = along[worst];
       to = along[worst + 1];
       EXPECT_LT(step, zoom < 3 ? 100 : 1e-6);
@@ -104,7 +108,8 @@ TEST(Stencil, KeepsCloseSheetsApart) {
 TEST(Stencil, LevelsOffFarAwayAndSaysHowFar) {
   const Stencil stencil = stencil_of(shapes::cube(1000, 2));
   const Matrix queries{{0.5, 0.5}, {3, 0.5}, {1e9, 0}, {-1e300, 1e300}};
-  const Matrix values = stencil.evaluate(Matrix(node_positions(stencil).col(0)), queries, kEvery).values;
+  const Matrix values =
+      stencil.evaluate(Matrix(node_positions(stencil).col(0)), queries, kEvery).values;
   EXPECT_LT((values.array() - 0.5).abs().maxCoeff(), 1);
   const Vector remoteness = stencil.remoteness(queries);
   EXPECT_LT(remoteness[0], 1);

@@ -35,7 +35,8 @@ std::map<Node, double> delaunay_weights(const Matrix& sites) {
   Delaunay delaunay;
   const auto origin = delaunay.insert({0, 0, 0});
   std::vector<Delaunay::Vertex_handle> vertices;
-  for (const auto& site : sites.rowwise()) vertices.push_back(delaunay.insert({site[0], site[1], site[2]}));
+  for (const auto& site : sites.rowwise())
+    vertices.push_back(delaunay.insert({site[0], site[1], site[2]}));
   std::map<Node, double> weights;
   for (Node i = 0; i < sites.rows(); ++i) {
     Delaunay::Cell_handle cell;
@@ -84,7 +85,8 @@ TEST(VoronoiCell, IsACubeInATurnedGridHoweverOftenItIsCut) {
   Matrix sites(26, 3);
   for (int i = 0; i < 26; ++i) {
     const int place = i < 13 ? i : i + 1;
-    sites.row(i) = Eigen::RowVector3i(place % 3 - 1, place / 3 % 3 - 1, place / 9 - 1).cast<double>();
+    sites.row(i) =
+        Eigen::RowVector3i(place % 3 - 1, place / 3 % 3 - 1, place / 9 - 1).cast<double>();
   }
   const auto weights = cell_weights_of<3>(shapes::lifted(shapes::stacked(sites, sites), 3));
   EXPECT_EQ(weights.size(), 6);

@@ -15,6 +15,11 @@ int threads();
 /// Reports progress to the open Stage, and rethrows the exception of the earliest chunk.
 void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body);
 
+/// As parallel_for, but each chunk returns a last step, and those run one at a time in the chunks'
+/// order: one thread writes its result while the others compute theirs.
+void parallel_for_ordered(Index count, Index grain,
+                          const std::function<std::function<void()>(Index, Index)>& body);
+
 /// How many chunks parallel_for makes. The chunk that starts at `begin` is number begin / grain.
 constexpr Index chunk_count(Index count, Index grain) { return (count + grain - 1) / grain; }
 

@@ -73,8 +73,10 @@ void read_table_in_parts(const std::filesystem::path& path, Index cells,
 /// Columns that are made as they are written, so that they need never all be in memory.
 struct Computed {
   std::vector<std::string> names;
-  /// Rows `begin` to `end` − 1. Called in order, on the writer's thread.
+  /// Rows `begin` to `end` − 1. Called in order, on the writer's thread, unless:
   std::function<Matrix(Index begin, Index end)> rows;
+  /// Several threads may ask for rows at once.
+  bool concurrent = false;
   /// If not empty, the first column holds class numbers, and text formats write these names.
   std::vector<std::string> classes;
 
