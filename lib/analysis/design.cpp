@@ -48,7 +48,8 @@ Matrix random_lift(Index ambient, Index coordinates, std::uint64_t seed) {
         fmt::format("ambient is {}; it must be from {} to {}", ambient, coordinates, kMaxColumns));
   }
   Random random(seed);
-  const Matrix gaussian = Matrix::NullaryExpr(ambient, coordinates, [&] { return random.normal(); });
+  const Matrix gaussian =
+      Matrix::NullaryExpr(ambient, coordinates, [&] { return random.normal(); });
   const Eigenpairs pairs = symmetric_eigen(gaussian.transpose() * gaussian);
   return gaussian * Matrix(pairs.vectors * pairs.values.cwiseSqrt().cwiseInverse().asDiagonal());
 }
@@ -59,7 +60,8 @@ Design::Design(const StudyOptions& options, int dimension, std::optional<Index> 
     : options(options), ambient(ambient), kernel(study_kernel(options, dimension)) {
   constexpr Index kHighestLevel = 10'000;
   Manifold manifold = Manifold::named(options.manifold, dimension);
-  const Index last = options.last_level ? *options.last_level : default_last_level(manifold, kernel);
+  const Index last =
+      options.last_level ? *options.last_level : default_last_level(manifold, kernel);
   if (last < 0 || last > kHighestLevel) {
     throw InputError(fmt::format("levels is {}; it must be from 0 to {}", last, kHighestLevel));
   }

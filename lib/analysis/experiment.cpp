@@ -29,7 +29,8 @@ Draw primal_draw(const Design& design, const ModeProblem& problem, Index labels,
                  const RowBlocks& rows) {
   const Index modes = problem.weights.size();
   const Matrix sums = weighted_products(rows, Vector::Constant(labels, 1 / double(labels)));
-  const double bound = design.weights.dot(design.spectrum->multiplicities().head(design.weights.size()));
+  const double bound =
+      design.weights.dot(design.spectrum->multiplicities().head(design.weights.size()));
   return {Path::from_moments(problem.weights, sums.topLeftCorner(modes, modes),
                              sums.topRightCorner(modes, problem.leaked.size()), bound),
           [&design, problem, labels](const Path& path, Norm norm) {
@@ -107,14 +108,17 @@ class GraphExperiment {
     values_(basis_.laplacian().cloud().node_of_row(), Eigen::all) = design.values(cloud.standard);
     std::vector<Node> nodes(values_.rows());
     std::iota(nodes.begin(), nodes.end(), 0);
-    const Matrix sums = weighted_products(rows_at(nodes), basis_.laplacian().mass() / basis_.volume());
+    const Matrix sums =
+        weighted_products(rows_at(nodes), basis_.laplacian().mass() / basis_.volume());
     const Index targets = values_.cols();
     problem_.eigenvalues = basis_.eigenvalues();
     problem_.weights = level_weights(design.kernel, basis_);
     problem_.coefficients = sums.topRightCorner(basis_.levels(), targets);
-    const Matrix outside = values_ - std::sqrt(basis_.volume()) * basis_.node_values(problem_.coefficients);
-    problem_.leaked = outside.cwiseAbs2().transpose() * basis_.laplacian().mass() / basis_.volume() -
-                      design.beyond_kernel({});
+    const Matrix outside =
+        values_ - std::sqrt(basis_.volume()) * basis_.node_values(problem_.coefficients);
+    problem_.leaked =
+        outside.cwiseAbs2().transpose() * basis_.laplacian().mass() / basis_.volume() -
+        design.beyond_kernel({});
   }
 
   Draw operator()(Index labels, std::uint64_t seed) const {

@@ -20,9 +20,9 @@ double largest_derivative(const Matrix& entries) {
 double flat_ck_norm(const ExactSpectrum& torus, Matrix partials, const MatrixView& points,
                     int derivatives) {
   const int dimension = torus.dimension();
-  require_memory(sizeof(double) * double(points.rows() + partials.rows()) *
-                     std::pow(dimension, derivatives),
-                 "the partial derivatives");
+  require_memory(
+      sizeof(double) * double(points.rows() + partials.rows()) * std::pow(dimension, derivatives),
+      "the partial derivatives");
   double largest = 0;
   for (int order = 0;; ++order) {
     const Matrix at_points = torus.combination(partials)->evaluate(points, {}).values;

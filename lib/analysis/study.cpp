@@ -151,7 +151,8 @@ void measure_plan(const Design& design, std::vector<Index> labels,
 Slopes fit_slopes(const Design& design, const PlannedSeries& planned) {
   const auto column = [&](auto value) {
     Vector values(planned.series.points.size());
-    std::transform(planned.series.points.begin(), planned.series.points.end(), values.begin(), value);
+    std::transform(planned.series.points.begin(), planned.series.points.end(), values.begin(),
+                   value);
     return values;
   };
   const RateTheory& theory = planned.theory;
@@ -161,9 +162,12 @@ Slopes fit_slopes(const Design& design, const PlannedSeries& planned) {
   const auto if_finite = [&](double slope) { return planned.finite ? slope : std::nan(""); };
   return {
       .against = std::holds_alternative<Heat>(design.kernel) ? "log(n)^(m/2)/n" : "1/n",
-      .measured = if_finite(weights.dot(column([](const ErrorPoint& p) { return std::log(p.error); }))),
-      .margin = weights.cwiseProduct(column([](const ErrorPoint& p) { return p.margin / p.error; })).norm(),
-      .curve = if_finite(weights.dot(column([](const ErrorPoint& p) { return std::log(p.curve); }))),
+      .measured =
+          if_finite(weights.dot(column([](const ErrorPoint& p) { return std::log(p.error); }))),
+      .margin = weights.cwiseProduct(column([](const ErrorPoint& p) { return p.margin / p.error; }))
+                    .norm(),
+      .curve =
+          if_finite(weights.dot(column([](const ErrorPoint& p) { return std::log(p.curve); }))),
       .theory = if_finite(theory.exponent(norm.order + design.gradient_order(norm))),
       .minimax = theory.minimax_exponent(),
       .saturated = theory.saturated()};
@@ -206,7 +210,8 @@ double scheduled(const RateOptions& options, const PlannedSeries& planned, doubl
 
 /// Four to the decade, from three decades below ridge's best to two above.
 std::vector<double> regularizations_around_best(const Design& design, Index labels) {
-  const double best = design.problem(0, {}).best_regularization(Ridge{}, design.noise, double(labels));
+  const double best =
+      design.problem(0, {}).best_regularization(Ridge{}, design.noise, double(labels));
   std::vector<double> grid;
   for (int step = -12; step <= 8; ++step) {
     grid.push_back(std::pow(10.0, (std::round(4 * std::log10(best)) + step) / 4));

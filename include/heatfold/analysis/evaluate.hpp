@@ -14,6 +14,8 @@ struct Truth {
   Vector values;     ///< Rows with NaN are skipped.
   Matrix gradients;  ///< n × D, or empty.
   Matrix hessians;   ///< n × DD, or empty.
+  /// The points are on the unit sphere, and the derivatives in D = 2 directions: east and north.
+  bool geographic = false;
 };
 
 struct EvaluateOptions {

@@ -1,0 +1,186 @@
+#include "heatfold/analysis/forecast.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/model_modes.hpp"
+#include "analysis/target_prior.hpp"
+#include "analysis/weyl_levels.hpp"
+#include "heatfold/analysis/theory.hpp"
+#include "heatfold/core/error.hpp"
+#include "heatfold/core/progress.hpp"
+
+namespace heatfold {
+namespace {
+
+/// The deterministic curves of all the fits that tuning could choose: the model's filter and
+/// kernel, at any length scale and regularization.
+class TunedCurves {
+ public:
+  TunedCurves(const ModelModes& modes, const WeylLevels& levels, const Vector& energies) {
+    LevelProblem problem{levels.multiplicities, Vector::Zero(energies.size()), energies,
+                         Vector::Ones(energies.size())};
+    if (!modes.fitted.kernel) {
+      problem.weights.head(modes.size()) =
+          modes.basis->per_mode(modes.fitted.weights.head(modes.levels));
+      add(problem, modes.fitted.filter);
+      return;
+    }
+    for (const double stretch : {0.25, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0}) {
+      problem.weights = levels.weights(*modes.fitted.kernel, stretch);
+      add(problem, modes.fitted.filter);
+    }
+  }
+
+  /// Labels that are not many more than N₂ leave gaps by chance, which inflate the curve by
+  /// 1 / (1 − N₂/n). No fit has more degrees of freedom N₁ than labels.
+  double lowest(double noise_variance, double labels) const {
+    double best = HUGE_VAL;
+    for (const Tuning& tuning : tunings_) {
+      if (tuning.freedom >= labels) continue;
+      const double share = tuning.second_dimension / labels;
+      best = std::min(best, (tuning.bias + noise_variance * share) / (1 - share));
+    }
+    return best;
+  }
+
+ private:
+  struct Tuning {
+    double bias;
+    double freedom;
+    double second_dimension;
+  };
+
+  void add(const LevelProblem& problem, Filter filter) {
+    // The step that suited the model's kernel may be too long for a wider one.
+    if (std::holds_alternative<GradientDescent>(filter)) filter = GradientDescent{};
+    for (int step = 24; step >= -96; --step) {
+      const double regularization = std::pow(10.0, step / 6.0);
+      const ErrorParts parts = problem.curve(filter, regularization, 1, 1);
+      tunings_.push_back(
+          {parts.bias, problem.effective_dimension(filter, regularization), parts.variance});
+    }
+  }
+
+  std::vector<Tuning> tunings_;
+};
+
+/// The σ² at which noise and the predicted error add up to a validation error.
+double noise_behind(double validation, const TunedCurves& curves, double labels) {
+  double low = 0;
+  double high = validation;
+  for (int halving = 0; halving < 50; ++halving) {
+    const double middle = (low + high) / 2;
+    (middle + curves.lowest(middle, labels) > validation ? high : low) = middle;
+  }
+  return low;
+}
+
+/// Sets the smoothness from how the prior's energy beyond an eigenvalue falls, between half and
+/// twice the frequency at which the labels' noise drowns it.
+void add_smoothness(const ModelModes& modes, const WeylLevels& levels, const Vector& variances,
+                    double noise_floor, Forecast& result) {
+  const Vector& eigenvalues = levels.eigenvalues;
+  const auto first_above = [&](double bound) {
+    return std::min((eigenvalues.array() <= bound).count(), eigenvalues.size() - 1);
+  };
+  const Index resolved = std::max((variances.array() > noise_floor).count(), first_above(0));
+  const Index low = first_above(eigenvalues[resolved] / 2);
+  const Index high = first_above(eigenvalues[resolved] * 2);
+  const auto log_beyond = [&](Index level) {
+    const Index count = eigenvalues.size() - level;
+    return std::log(variances.tail(count).dot(levels.multiplicities.tail(count)));
+  };
+  const double fall = log_beyond(low) - log_beyond(high);
+  result.derivatives = fall / std::log(eigenvalues[high] / eigenvalues[low]);
+  result.smoothness = std::nan("");
+  if (const auto& kernel = modes.fitted.kernel) {
+    result.smoothness = fall / (log_weight(*kernel, eigenvalues[low], levels.dimension) -
+                                log_weight(*kernel, eigenvalues[high], levels.dimension));
+  }
+  result.misspecified = result.smoothness < 1;
+}
+
+std::string forecast_verdict(const Forecast& result, const Filter& filter) {
+  if (std::isnan(result.smoothness)) return "The kernel has no formula to judge smoothness by.";
+  if (result.misspecified) {
+    return "The kernel is misspecified: the target is rougher than the functions of its space. A "
+           "tuned regularization still reaches the best rate for such a target.";
+  }
+  if (result.smoothness > 2 * qualification(filter)) {
+    return "The kernel is well specified, and the target is smoother than the filter can use: "
+           "gradient flow or a smoother kernel should gain more from further labels.";
+  }
+  return "The kernel is well specified: the target is as smooth as the functions of its space.";
+}
+
+void require_forecastable(const Model& model, const ForecastOptions& options) {
+  constexpr Index kFewestLabels = 30;
+  constexpr double kLargestFactor = 1e6;
+  require_regression_output(model, options.output);
+  if (model.labels().size() < kFewestLabels) {
+    throw InputError(fmt::format("the model keeps {} labels; a forecast needs at least {}",
+                                 model.labels().size(), kFewestLabels));
+  }
+  const auto target = model.labels().targets.col(options.output);
+  if (target.minCoeff() == target.maxCoeff()) {
+    throw InputError("the labels are all equal, so there is no error to forecast");
+  }
+  for (const double factor : options.factors) {
+    if (factor >= 1 && factor <= kLargestFactor) continue;
+    throw InputError(
+        fmt::format("a factor is {}; it must be from 1 to {}", factor, kLargestFactor));
+  }
+}
+
+}  // namespace
+
+Forecast forecast(const Model& model, const ForecastOptions& options) {
+  constexpr Index kMostModes = 500;
+  require_forecastable(model, options);
+  const Labels& labels = model.labels();
+  const auto count = double(labels.size());
+  const ModelModes modes(model, std::min(labels.size() / 2, kMostModes));
+  const int dimension = modes.basis->dimension();
+  const WeylLevels levels(modes.eigenvalues, Vector::Ones(modes.size()), dimension);
+
+  const Stage stage("estimating smoothness");
+  const Vector shares = labels.shares();
+  Matrix centred = labels.targets.col(options.output);
+  centred.array() -= shares.dot(centred.col(0));
+  const TargetPrior prior = likeliest_prior(modes.products(labels.points, centred, shares),
+                                            modes.eigenvalues, dimension, labels.size());
+  const Vector variances = prior.amplitude * levels.weights(prior.shape);
+  Vector energies = variances.cwiseProduct(levels.multiplicities);
+  energies.head(modes.size()) = prior.energies;
+  const TunedCurves curves(modes, levels, energies);
+
+  // Detail beyond the modes passes for noise. Where the fit resolves some of it, the fit's own
+  // validation error tells the two apart better than the prior's extrapolation.
+  const double finer = energies.tail(energies.size() - modes.size()).sum();
+  double noise = std::max(prior.white - finer, 0.0);
+  const bool extrapolated = finer > curves.lowest(noise, count);
+  if (extrapolated) {
+    noise =
+        noise_behind(std::pow(model.summary().validation_rmse[options.output], 2), curves, count);
+  }
+
+  Forecast result{.noise = std::sqrt(noise), .modes = modes.size()};
+  add_smoothness(modes, levels, variances, (noise + curves.lowest(noise, count)) / count, result);
+  result.verdict = forecast_verdict(result, modes.fitted.filter);
+  for (const double factor : options.factors) {
+    const double error = curves.lowest(noise, factor * count);
+    result.rows.push_back({factor, std::llround(factor * count), error, std::sqrt(error + noise)});
+  }
+  if (extrapolated) {
+    result.warnings.push_back(fmt::format(
+        "the labels resolve detail beyond the {} modes examined, so smoothness and noise are "
+        "extrapolated, and the forecast is less sure",
+        modes.size()));
+  }
+  return result;
+}
+
+}  // namespace heatfold

@@ -1,0 +1,41 @@
+#include "analysis/model_modes.hpp"
+
+#include <fmt/core.h>
+
+#include "heatfold/core/error.hpp"
+#include "regression/moments.hpp"
+
+namespace heatfold {
+
+ModelModes::ModelModes(const Model& model, Index most)
+    : fitted(model.manifold_kernel(most)),
+      basis(dynamic_cast<const Eigenbasis*>(fitted.spectrum.get())),
+      levels(std::min<Index>(2, fitted.spectrum->levels())) {
+  if (basis == nullptr) throw InputError("the model's spectrum has no eigenfunctions");
+  const Index known = fitted.kernel ? basis->levels() : fitted.weights.size();
+  levels = std::min(levels, known);
+  while (levels < known && basis->multiplicities().head(levels + 1).sum() <= double(most)) ++levels;
+  eigenvalues = basis->per_mode(basis->eigenvalues().head(levels));
+}
+
+Matrix ModelModes::products(const MatrixView& points, const MatrixView& values,
+                            const VectorView& shares) const {
+  return weighted_products(
+      [&](Index begin, Index end) {
+        return side_by_side(basis->functions(points.middleRows(begin, end - begin), size()),
+                            values.middleRows(begin, end - begin));
+      },
+      shares);
+}
+
+void require_regression_output(const Model& model, Index output) {
+  if (model.is_classifier()) {
+    throw InputError("the model is a classifier; error analysis needs a numeric target");
+  }
+  if (output < 0 || output >= model.outputs()) {
+    throw InputError(
+        fmt::format("output is {}; it must be from 0 to {}", output, model.outputs() - 1));
+  }
+}
+
+}  // namespace heatfold
