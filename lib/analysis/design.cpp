@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "heatfold/core/dense.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
-#include "heatfold/core/random.hpp"
 
 namespace heatfold {
 namespace {
@@ -41,32 +39,18 @@ Index default_last_level(const Manifold& manifold, const SpectralKernel& kernel)
   return last;
 }
 
-/// The orthonormal factor of a Gaussian matrix.
-Matrix random_lift(Index ambient, Index coordinates, std::uint64_t seed) {
-  if (ambient < coordinates || ambient > kMaxColumns) {
-    throw InputError(
-        fmt::format("ambient is {}; it must be from {} to {}", ambient, coordinates, kMaxColumns));
-  }
-  Random random(seed);
-  const Matrix gaussian =
-      Matrix::NullaryExpr(ambient, coordinates, [&] { return random.normal(); });
-  const Eigenpairs pairs = symmetric_eigen(gaussian.transpose() * gaussian);
-  return gaussian * Matrix(pairs.vectors * pairs.values.cwiseSqrt().cwiseInverse().asDiagonal());
-}
-
 }  // namespace
 
 Design::Design(const StudyOptions& options, int dimension, std::optional<Index> ambient)
     : options(options), ambient(ambient), kernel(study_kernel(options, dimension)) {
-  constexpr Index kHighestLevel = 10'000;
   Manifold manifold = Manifold::named(options.manifold, dimension);
   const Index last =
       options.last_level ? *options.last_level : default_last_level(manifold, kernel);
-  if (last < 0 || last > kHighestLevel) {
-    throw InputError(fmt::format("levels is {}; it must be from 0 to {}", last, kHighestLevel));
-  }
+  require_range("levels", double(last), 0, kMaxTargetLevel);
   if (ambient && options.basis == "exact") {
-    manifold.axes = random_lift(*ambient, manifold.ambient_dimension(), options.seed);
+    const SampleOptions lifted{
+        .points = 1, .dimension = dimension, .ambient = ambient, .seed = options.seed};
+    manifold.axes = sample(options.manifold, lifted).lift.transpose();
   }
   const bool heat = std::holds_alternative<Heat>(kernel);
   spectrum = std::make_shared<const ExactSpectrum>(manifold, (heat ? 3 * last : last) + 1);
@@ -77,9 +61,7 @@ Design::Design(const StudyOptions& options, int dimension, std::optional<Index> 
   weights = all.head((all.array() >= kFaintest).count());
 
   noise = options.noise.value_or(heat ? 0.5 : 1);
-  if (!(noise >= 0 && std::isfinite(noise))) {
-    throw InputError(fmt::format("noise is {}; it must be finite and at least 0", noise));
-  }
+  require_range("noise", noise, 0, 1e100);
   family = options.target ? target_family_named(*options.target) : usual_target_family(kernel);
   smoothness = options.smoothness.empty() ? std::vector{heat ? 0.5 : 1.0} : options.smoothness;
   for (const double s : smoothness) targets.push_back(smooth_target(*spectrum, kernel, s, family));

@@ -6,6 +6,7 @@
 
 #include "heatfold/analysis/norms.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
 
 namespace heatfold {
 namespace {
@@ -52,9 +53,7 @@ ExactError ExactError::dual(const Path& path, Matrix sections, Matrix overlaps,
 
 ErrorParts ExactError::at(const Filter& filter, double regularization, double noise,
                           Index target) const {
-  if (target < 0 || target >= targets_.cols()) {
-    throw InputError(fmt::format("there is no target {} among {}", target, targets_.cols()));
-  }
+  require_range("target", double(target), 0, double(targets_.cols() - 1));
   const Vector gains = path_->filtered(filter, regularization).cwiseAbs2();
   const Vector fitted = path_->coefficients(filter, regularization).col(target);
   const double spread = gains.dot(spread_);

@@ -10,6 +10,7 @@
 #include "analysis/weyl_levels.hpp"
 #include "heatfold/analysis/theory.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
 #include "heatfold/core/progress.hpp"
 
 namespace heatfold {
@@ -128,11 +129,7 @@ void require_forecastable(const Model& model, const ForecastOptions& options) {
   if (target.minCoeff() == target.maxCoeff()) {
     throw InputError("the labels are all equal, so there is no error to forecast");
   }
-  for (const double factor : options.factors) {
-    if (factor >= 1 && factor <= kLargestFactor) continue;
-    throw InputError(
-        fmt::format("a factor is {}; it must be from 1 to {}", factor, kLargestFactor));
-  }
+  for (const double factor : options.factors) require_range("a factor", factor, 1, kLargestFactor);
 }
 
 }  // namespace

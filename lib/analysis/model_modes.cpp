@@ -1,8 +1,7 @@
 #include "analysis/model_modes.hpp"
 
-#include <fmt/core.h>
-
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
 #include "regression/moments.hpp"
 
 namespace heatfold {
@@ -32,10 +31,7 @@ void require_regression_output(const Model& model, Index output) {
   if (model.is_classifier()) {
     throw InputError("the model is a classifier; error analysis needs a numeric target");
   }
-  if (output < 0 || output >= model.outputs()) {
-    throw InputError(
-        fmt::format("output is {}; it must be from 0 to {}", output, model.outputs() - 1));
-  }
+  require_range("output", double(output), 0, double(model.outputs() - 1));
 }
 
 }  // namespace heatfold

@@ -51,10 +51,7 @@ void require_sound_study(const StudyOptions& options, const std::vector<Index>& 
   if (graph && options.manifold == "ball") {
     throw InputError("the ball's operator is weighted, so it has the exact basis only");
   }
-  if (options.repeats < 1 || options.repeats > kMaxRepeats) {
-    throw InputError(
-        fmt::format("repeats is {}; it must be from 1 to {}", options.repeats, kMaxRepeats));
-  }
+  require_range("repeats", double(options.repeats), 1, kMaxRepeats);
   if (labels.empty() || options.norms.empty()) {
     throw InputError("a study needs at least one number of labels, and one norm");
   }

@@ -8,6 +8,7 @@
 #include "analysis/weyl_levels.hpp"
 #include "heatfold/analysis/norms.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
 
 namespace heatfold {
 namespace {
@@ -56,10 +57,7 @@ double regularity_constant(const Spectrum& spectrum, const MatrixView& points) {
 
 double LevelProblem::effective_dimension(const Filter& filter, double regularization,
                                          double order) const {
-  if (!(order >= 1)) {
-    throw InputError(
-        fmt::format("the effective dimension's order is {}; it must be at least 1", order));
-  }
+  require_range("the effective dimension's order", order, 1, HUGE_VAL);
   const Eigen::ArrayXd kept = kept_shares(*this, stepped_for(*this, filter), regularization);
   return squared_norm(multiplicities, order == 1 ? kept : kept.pow(order));
 }

@@ -18,6 +18,11 @@ void require_memory(double bytes, std::string_view what) {
   }
 }
 
+void require_range(std::string_view name, double value, double lowest, double highest) {
+  if (value >= lowest && value <= highest) return;
+  throw InputError(fmt::format("{} is {}; it must be from {} to {}", name, value, lowest, highest));
+}
+
 void require_finite(const MatrixView& values, std::string_view what) {
   parallel_for(values.rows(), 1 << 14, [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {

@@ -94,11 +94,6 @@ const Shape& find_shape(std::string_view name) {
   throw InputError(fmt::format("the shape is '{}'; it must be one of {}", name, known));
 }
 
-void require_range(std::string_view name, double value, double lowest, double highest) {
-  if (value >= lowest && value <= highest) return;
-  throw InputError(fmt::format("{} is {}; it must be from {} to {}", name, value, lowest, highest));
-}
-
 enum class Draw : std::uint64_t { kPoints = 1, kLift, kNoise };
 
 // Every purpose and chunk has numbers of its own, so the cloud is the same on any threads.
@@ -188,10 +183,24 @@ Sample sample(std::string_view name, const SampleOptions& options) {
       options.curved ? curl_coordinates(result.standard, *options.curved) : result.standard;
   if (ambient > curled) {
     const Random random = random_for(options.seed, Draw::kLift, 0);
-    result.points = result.points * random_orthonormal_rows(curled, ambient, random);
+    result.lift = random_orthonormal_rows(curled, ambient, random);
+    result.points = result.points * result.lift;
   }
   if (options.noise > 0) add_noise(result.points, options);
   return result;
+}
+
+Matrix carry_vectors(const Sample& cloud, const SampleOptions& options, Matrix vectors) {
+  if (options.curved) {
+    Matrix curled(vectors.rows(), 2 * vectors.cols());
+    for (Index axis = 0; axis < vectors.cols(); ++axis) {
+      const Eigen::ArrayXd angles = cloud.standard.col(axis) / *options.curved;
+      curled.col(2 * axis) = -vectors.col(axis).array() * angles.sin();
+      curled.col(2 * axis + 1) = vectors.col(axis).array() * angles.cos();
+    }
+    vectors = std::move(curled);
+  }
+  return cloud.lift.size() == 0 ? vectors : Matrix(vectors * cloud.lift);
 }
 
 }  // namespace heatfold

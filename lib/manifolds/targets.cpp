@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/random.hpp"
 
 namespace heatfold {
 namespace {
@@ -154,6 +156,34 @@ Target smooth_target(const ExactSpectrum& spectrum, const SpectralKernel& kernel
     energies[level] = std::exp(smoothness * log_mu) / std::pow(double(level + 1), power);
   }
   return Target::zonal(basis, std::move(energies), first_axis_pole(spectrum.manifold()));
+}
+
+LabelledSample labelled_sample(std::string_view shape, const SampleOptions& cloud,
+                               const LabelOptions& options) {
+  constexpr Index kLevels = 201;
+  constexpr Index kModes = 5000;
+  const Manifold manifold = naming("a target needs an exact spectrum", [&] {
+    return Manifold::named(shape, cloud.dimension, cloud.radius);
+  });
+  const Index labels = options.labels.value_or(cloud.points);
+  if (options.labels) require_range("labels", double(labels), 0, double(cloud.points));
+  require_range("the labels' noise", options.noise, 0, 1e100);
+  require_range("levels", double(options.last_level.value_or(0)), 0, kMaxTargetLevel);
+  const ExactSpectrum spectrum(
+      manifold, options.last_level ? *options.last_level + 1
+                                   : std::min(kLevels, levels_for_modes(manifold, kModes)));
+  const SpectralKernel kernel =
+      options.family == TargetFamily::kExponential ? SpectralKernel(options.heat) : options.matern;
+  const Target target = smooth_target(spectrum, kernel, options.smoothness, options.family);
+
+  LabelledSample result{sample(shape, cloud)};
+  Evaluation at = target.field()->evaluate(result.standard, {.gradient = options.gradient});
+  result.values = at.values;
+  Random random(~cloud.seed);
+  for (double& value : result.values.head(labels)) value += options.noise * random.normal();
+  result.values.tail(cloud.points - labels).setConstant(std::nan(""));
+  if (options.gradient) result.gradients = carry_vectors(result, cloud, std::move(at.gradients));
+  return result;
 }
 
 }  // namespace heatfold

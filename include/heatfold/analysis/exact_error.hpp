@@ -18,7 +18,7 @@ class ExactError {
   /// target, and each target's with itself.
   static ExactError dual(const Path& path, Matrix sections, Matrix overlaps, Vector squared_norms);
 
-  /// The dual form loses digits like 1/λ², and throws InputError when fewer than three are left.
+  /// The dual form loses digits like 1/λ², and throws InputError when about two are left.
   ErrorParts at(const Filter& filter, double regularization, double noise, Index target = 0) const;
 
  private:

@@ -30,11 +30,16 @@ struct Sample {
   /// The same points before curving, lift and noise: where exact spectra and targets take them.
   Matrix standard;
   int dimension;
+  /// The rotation into more coordinates, as orthonormal rows. Empty if there was none.
+  Matrix lift;
 };
 
 /// Independent points of "circle", "sphere", "torus" (flat), "ball", "hemisphere", "swiss-roll",
 /// "embedded-torus" or "spiral", uniform in volume (on the ball, in its weight) by default.
 /// More points with the same seed extend the cloud; curving, lift and noise leave `standard` alone.
 Sample sample(std::string_view shape, const SampleOptions& options = {});
+
+/// Tangent vectors at `cloud.standard`, such as gradients, in the coordinates of `cloud.points`.
+Matrix carry_vectors(const Sample& cloud, const SampleOptions& options, Matrix vectors);
 
 }  // namespace heatfold

@@ -4,8 +4,11 @@
 #include <string_view>
 
 #include "heatfold/manifolds/exact_spectrum.hpp"
+#include "heatfold/manifolds/sample.hpp"
 
 namespace heatfold {
+
+inline constexpr Index kMaxTargetLevel = 10'000;
 
 /// The energy E_k of Σ coefficients_j e_j on each level: the sum of its squared coefficients there.
 Vector level_energies(const Spectrum& spectrum, const VectorView& coefficients);
@@ -60,5 +63,28 @@ Vector gapped_coefficients(Index modes, double decay, double gap);
 /// A target of smoothness s on all the levels of `spectrum`. The pole is on the first axis.
 Target smooth_target(const ExactSpectrum& spectrum, const SpectralKernel& kernel, double smoothness,
                      TargetFamily family);
+
+struct LabelOptions {
+  TargetFamily family = TargetFamily::kExponential;
+  double smoothness = 1;
+  /// The kernel that the smoothness refers to: `heat` for an exponential target, else `matern`.
+  Heat heat = {0.1};
+  Matern matern = {1.5, 1};
+  /// By default level 200, or the one that holds mode 5,000 if that comes first.
+  std::optional<Index> last_level;
+  double noise = 0;             ///< The standard deviation of Gaussian noise on each value.
+  std::optional<Index> labels;  ///< The values after so many are NaN.
+  bool gradient = false;
+};
+
+struct LabelledSample : Sample {
+  Vector values;
+  Matrix gradients;  ///< Of the noise-free target, if they were asked for.
+};
+
+/// A sample of a circle, sphere, torus or ball, with a smooth_target() that is the same for every
+/// seed.
+LabelledSample labelled_sample(std::string_view shape, const SampleOptions& cloud,
+                               const LabelOptions& options = {});
 
 }  // namespace heatfold
