@@ -24,6 +24,7 @@ void StudyInput::declare(Options& options) {
   options.add("--cloud-points N", given.cloud_points,
               "The cloud that the graph basis is learnt from (default: 50000)");
   options.flag("--curved", curved, "Bend that cloud isometrically before the lift");
+  options.add("--curve-radius RHO", given.curved, "Of that bend (default: 1)");
   options.add("--kernel NAME", given.kernel, "The kernel (default: heat)")
       .one_of({"heat", "matern", "power-law"});
   options.add("--time T", given.time, "Of the heat kernel (default: 0.05, 0.1, 0.2 by dimension)");
@@ -47,9 +48,8 @@ void StudyInput::declare(Options& options) {
 }
 
 StudyOptions StudyInput::options() const {
-  constexpr double kBendRadius = 0.5;
   StudyOptions result = given;
-  if (curved) result.curved = kBendRadius;
+  if (curved && !result.curved) result.curved = 1;
   for (const std::string& filter : filters) {
     auto* iterated = std::get_if<IteratedRidge>(&result.filters.emplace_back(filter_named(filter)));
     if (iterated != nullptr && iterations) iterated->iterations = *iterations;

@@ -11,7 +11,7 @@ void learnt_row(Page& page, Chart& chart, const std::string& kernel, int dimensi
   StudyOptions options = sphere_study(dimension, kernel, 10);
   options.ambient = {100};
   options.basis = "graph";
-  if (curved) options.curved = 0.5;
+  if (curved) options.curved = 1;
   const ErrorSeries series = rate_study(options).series.at(0);
   const Slopes& slopes = series.slopes.value();
   double worst = 0;

@@ -25,6 +25,9 @@ double iterations_of(const Filter& filter) {
       fmt::format("iterations is {}; it must be finite and at least 1", iterated->iterations));
 }
 
+/// An eigenvalue that equals λ but for its rounding passes.
+bool passes_cutoff(double regularization, double z) { return z >= regularization * (1 - 1e-14); }
+
 /// log ψ of the four analytic filters.
 double log_remainder(const Filter& filter, double regularization, double z) {
   if (std::holds_alternative<GradientFlow>(filter)) return -z / regularization;
@@ -58,7 +61,7 @@ Filter with_step(Filter filter, double bound) {
 
 double filter_value(const Filter& filter, double regularization, double z) {
   require_regularization(regularization);
-  if (std::holds_alternative<Cutoff>(filter)) return z >= regularization ? 1 / z : 0;
+  if (std::holds_alternative<Cutoff>(filter)) return passes_cutoff(regularization, z) ? 1 / z : 0;
   const double exponent = log_remainder(filter, regularization, std::max(z, 0.0));
   // Below this, φ(z) equals φ(0) to rounding, and the quotient would meet subnormal numbers.
   constexpr double kNegligible = 1e-20;
@@ -68,7 +71,7 @@ double filter_value(const Filter& filter, double regularization, double z) {
 
 double filter_remainder(const Filter& filter, double regularization, double z) {
   require_regularization(regularization);
-  if (std::holds_alternative<Cutoff>(filter)) return z < regularization ? 1 : 0;
+  if (std::holds_alternative<Cutoff>(filter)) return passes_cutoff(regularization, z) ? 0 : 1;
   return std::exp(log_remainder(filter, regularization, std::max(z, 0.0)));
 }
 
