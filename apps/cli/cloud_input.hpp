@@ -35,14 +35,11 @@ struct LaplacianInput {
   /// Whether neither these arguments nor a mesh dictate the weights.
   bool is_automatic(const CloudFile& file) const;
   /// From the file's faces, if it has any and the arguments ask for nothing else.
-  Laplacian build(const PointCloud& cloud, const CloudFile& file) const;
+  Laplacian build(Matrix points, const CloudFile& file) const;
 
  private:
   bool uses_faces(const CloudFile& file) const;
 };
-
-/// The cloud of a file's points; an error names the file.
-PointCloud cloud_of(const MatrixView& points, const CloudFile& file);
 
 /// Loads what `spectrum -o` saved, and makes the file's coordinates those of the spectrum, unless
 /// the user named them.

@@ -30,7 +30,7 @@ class DiffuseCommand final : public Command {
     const Matrix points = points_of(file.table, file.schema);
     const Matrix start =
         from_field ? complete_columns(file.table, file.schema.targets) : sources(file);
-    const Laplacian laplacian = weights_.build(cloud_of(points, file), file);
+    const Laplacian laplacian = weights_.build(points, file);
 
     Summary summary = file.summary();
     describe(laplacian, summary);

@@ -77,8 +77,8 @@ class EmbedCommand final : public Command {
 
   LearntSpectrum spectrum_of(CloudFile& file) const {
     if (!spectrum_.empty()) return read_spectrum(spectrum_, input_, file);
-    const PointCloud cloud = cloud_of(points_of(file.table, file.schema), file);
-    return learn_spectrum(weights_.build(cloud, file), {.modes = modes()});
+    return learn_spectrum(weights_.build(points_of(file.table, file.schema), file),
+                          {.modes = modes()});
   }
 
   std::vector<std::string> names() const {

@@ -29,9 +29,9 @@ bool LaplacianInput::is_automatic(const CloudFile& file) const {
   return weighting.empty() && !given.neighbors && !uses_faces(file);
 }
 
-Laplacian LaplacianInput::build(const PointCloud& cloud, const CloudFile& file) const {
+Laplacian LaplacianInput::build(Matrix points, const CloudFile& file) const {
   if (uses_faces(file)) {
-    return naming(file.table.source, [&] { return mesh_laplacian(cloud, file.table.faces); });
+    return naming(file.table.source, [&] { return mesh_laplacian(points, file.table.faces); });
   }
   LaplacianOptions options = given;
   if (given.neighbors) options.weighting = Weighting::kGaussian;
@@ -40,11 +40,9 @@ Laplacian LaplacianInput::build(const PointCloud& cloud, const CloudFile& file) 
         Weighting(std::find(kWeightingNames.begin(), kWeightingNames.end(), weighting) -
                   kWeightingNames.begin());
   }
+  const PointCloud cloud = naming(file.table.source, [&] { return PointCloud(points); });
+  points = Matrix();
   return Laplacian(cloud, options);
-}
-
-PointCloud cloud_of(const MatrixView& points, const CloudFile& file) {
-  return naming(file.table.source, [&] { return PointCloud(points); });
 }
 
 LearntSpectrum read_spectrum(const std::string& path, const CloudInput& input, CloudFile& file) {

@@ -22,10 +22,10 @@ class SpectrumCommand final : public Command {
     CloudFile file = input_.read();
     Summary summary = file.summary();
     Matrix points = take_points(file.table, file.schema);
-    const PointCloud cloud = cloud_of(points, file);
-    if (!places_points(vectors_) && !places_points(mass_)) points = Matrix();
+    const bool placed = places_points(vectors_) || places_points(mass_);
+    const Laplacian laplacian = weights_.build(placed ? points : std::exchange(points, {}), file);
 
-    const LearntSpectrum spectrum = learn_spectrum(weights_.build(cloud, file), wanted_);
+    const LearntSpectrum spectrum = learn_spectrum(laplacian, wanted_);
     describe(spectrum.laplacian(), summary);
     summary.add("eigenvalues", spectrum.eigenvalues());
     if (spectrum.modes() < wanted_.modes) {

@@ -124,7 +124,7 @@ std::vector<Node> copy_leaders(const Matrix& nodes) {
 
 PointCloud::PointCloud(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
-PointCloud::PointCloud(const MatrixView& rows) {
+PointCloud::PointCloud(const MatrixView& rows, Merging merging) {
   const Stage stage("sorting points");
   require_cloud(rows);
   const std::vector<Node> order = spatial_order(rows);
@@ -141,7 +141,9 @@ PointCloud::PointCloud(const MatrixView& rows) {
     merge_nodes(copies, nodes, node_of_row);
   }
   auto data = std::make_shared<Data>(std::move(nodes), std::move(frame), std::move(node_of_row));
-  if (const auto clumps = clump_leaders(data->nodes, data->index()); !clumps.empty()) {
+  std::vector<Node> clumps;
+  if (merging == Merging::kClumps) clumps = clump_leaders(data->nodes, data->index());
+  if (!clumps.empty()) {
     data->lazy_index.reset();
     merge_nodes(clumps, data->nodes, data->node_of_row);
   }

@@ -100,7 +100,8 @@ double add_triangle(const PointCloud& cloud, const MeshTriangle& triangle,
 
 }  // namespace
 
-Laplacian mesh_laplacian(const PointCloud& cloud, const Faces& faces) {
+Laplacian mesh_laplacian(const MatrixView& points, const Faces& faces) {
+  const PointCloud cloud(points, Merging::kCopies);
   const Stage stage("mesh weights");
   if (cloud.nodes().cols() < 2 || cloud.nodes().cols() > 3) {
     throw InputError(fmt::format("a mesh has 2 or 3 coordinates, not {}", cloud.nodes().cols()));

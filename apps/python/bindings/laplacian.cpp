@@ -50,7 +50,7 @@ Laplacian laplacian_of_mesh(const MatrixView& points, const MatrixView& polygons
     }
     faces.close_face();
   }
-  return mesh_laplacian(PointCloud(points), faces);
+  return mesh_laplacian(points, faces);
 }
 
 void bind_operator(nb::module_& module) {

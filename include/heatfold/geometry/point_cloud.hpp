@@ -8,12 +8,17 @@
 
 namespace heatfold {
 
+enum class Merging {
+  kClumps,  ///< Also points that are far nearer to each other than to the rest.
+  kCopies,  ///< Only points that are equal but for rounding.
+};
+
 /// Input rows as nodes: centred, rescaled, copies merged, and sorted so that near nodes are near
 /// in memory. The nodes do not depend on the order of the rows. Immutable; copies share the data.
 class PointCloud {
  public:
   /// Throws InputError for a value that is not finite, or fewer than two distinct points.
-  explicit PointCloud(const MatrixView& rows);
+  explicit PointCloud(const MatrixView& rows, Merging merging = Merging::kClumps);
 
   /// Nodes as given, already in the frame's own coordinates: row i is node i.
   PointCloud(Matrix nodes, Frame frame);
