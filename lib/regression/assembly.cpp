@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "heatfold/laplacian/learnt_spectrum.hpp"
+#include "regression/blind_spots.hpp"
 
 namespace heatfold {
 namespace {
@@ -61,23 +62,6 @@ void make_classifier(Model::Parts& parts, const Problem& problem) {
     right += shares[i] * indicators(i, likeliest);
   }
   parts.summary.validation_accuracy = right / shares.sum();
-}
-
-/// A graph knows nothing of a piece with no label, so there its share goes to the ambient kernel.
-void fill_unlabelled_pieces(Model::Parts& parts, const RowVector& ambient_weights) {
-  CloudTerm& cloud = *parts.cloud;
-  if (parts.ambient.empty() || cloud.values.size() == 0) return;
-  std::vector<Node> nodes;
-  for (Node node = 0; node < cloud.values.rows(); ++node) {
-    if (cloud.is_unlabelled(cloud.laplacian.piece_of_node()[node])) nodes.push_back(node);
-  }
-  if (nodes.empty()) return;
-  const PointCloud& points = cloud.laplacian.cloud();
-  const Eigen::ArrayXd own = ambient_weights;
-  const Vector factors = (own > 0).select((1 - own) / own, 0);
-  cloud.values(nodes, Eigen::all) = parts.ambient.front().values(points.frame().to_file(
-                                        Matrix(points.nodes()(nodes, Eigen::all)))) *
-                                    factors.asDiagonal();
 }
 
 std::string verdict_on(const FitSummary& summary, const RowVector& variance) {
@@ -170,7 +154,6 @@ void add_candidates(Model::Parts& parts, const std::vector<Candidate>& candidate
     summary.residuals += validation.residuals * weight.asDiagonal();
     summary.warnings.insert(summary.warnings.end(), candidate.warnings.begin(),
                             candidate.warnings.end());
-    if (candidate.name == "ambient") fill_unlabelled_pieces(parts, weight);
   }
   Index heaviest = 0;
   weights.rowwise().sum().maxCoeff(&heaviest);
@@ -194,8 +177,8 @@ void add_candidates(Model::Parts& parts, const std::vector<Candidate>& candidate
   }
 }
 
-Model assemble(Model::Parts parts, const std::vector<Candidate>& candidates, const Matrix& weights,
-               const Problem& problem) {
+Model::Parts assemble(Model::Parts parts, const std::vector<Candidate>& candidates,
+                      const Matrix& weights, const Problem& problem) {
   const LabelFacts facts{.count = double(problem.size()),
                          .mean = problem.mean,
                          .variance = problem.variance,
@@ -203,12 +186,16 @@ Model assemble(Model::Parts parts, const std::vector<Candidate>& candidates, con
                          .validated_shares = problem.shares(problem.validated),
                          .typical_share = middle_of(problem.shares)};
   add_candidates(parts, candidates, weights, facts, problem.options);
+  for (Index k = 0; k < weights.rows(); ++k) {
+    if (candidates[k].name != "ambient") continue;
+    fill_blind_spots(*parts.cloud, candidates[k], weights.row(k), facts.typical_share);
+  }
   if (problem.options.classify) make_classifier(parts, problem);
   parts.labels = problem.labels;
   parts.summary.points = problem.rows;
   parts.summary.labels = problem.labelled_rows;
   parts.summary.validated = problem.validated;
-  return Model(std::move(parts));
+  return parts;
 }
 
 }  // namespace heatfold

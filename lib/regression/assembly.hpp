@@ -24,7 +24,10 @@ void add_candidates(Model::Parts& parts, const std::vector<Candidate>& candidate
                     const Matrix& weights, const LabelFacts& facts, const FitOptions& options);
 
 /// The same, and all else that a model knows of its problem.
-Model assemble(Model::Parts parts, const std::vector<Candidate>& candidates, const Matrix& weights,
-               const Problem& problem);
+Model::Parts assemble(Model::Parts parts, const std::vector<Candidate>& candidates,
+                      const Matrix& weights, const Problem& problem);
+
+/// One model from several on the same geometry, of one target each. It keeps no labels.
+Model::Parts side_by_side(const std::vector<Model::Parts>& models);
 
 }  // namespace heatfold

@@ -1,16 +1,84 @@
 #include "regression/blend.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace heatfold {
+namespace {
+
+/// A kernel with less of the blend than this costs more time than it gains in accuracy.
+constexpr double kLeastWeight = 0.05;
+
+/// Weights by marginal likelihood. No kernel is the truth, so the likelihoods of n labels differ by
+/// chance by about √n, and are tempered by that much.
+Vector weights_by_evidence(const std::vector<Candidate>& candidates, const Problem& problem) {
+  Eigen::ArrayXd costs(candidates.size());
+  for (Index k = 0; k < costs.size(); ++k) costs[k] = candidates[k].validation.cost;
+  const double temperature = std::sqrt(double(problem.size())) / 3 * double(problem.outputs());
+  const Vector odds = ((costs.minCoeff() - costs) / temperature).exp();
+  return odds / odds.sum();
+}
+
+/// Minimises wᵀCw over weights that are not negative and sum to 1, by trading between pairs.
+Vector least_on_simplex(const Matrix& products, Vector weights) {
+  constexpr int kSweeps = 200;
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (Index i = 0; i < weights.size(); ++i) {
+      for (Index j = 0; j < i; ++j) {
+        const double bend = products(i, i) + products(j, j) - 2 * products(i, j);
+        if (!(bend > 1e-12 * products(i, i))) continue;
+        const double slope = (products.row(i) - products.row(j)).dot(weights);
+        const double moved = std::clamp(-slope / bend, -weights[i], weights[j]);
+        weights[i] += moved;
+        weights[j] -= moved;
+      }
+    }
+  }
+  return weights;
+}
+
+/// Moves the `prior` weights towards those of least held-out error, as far as the gain stands out
+/// from its own scatter: not at all within two standard errors.
+Vector stacked_weights(const Matrix& residuals, const Vector& prior) {
+  const Vector fitted = least_on_simplex(cross_product(residuals), prior);
+  const Eigen::ArrayXd gains =
+      (residuals * prior).array().square() - (residuals * fitted).array().square();
+  const double doubt = 4 * (gains - gains.mean()).square().sum() / std::pow(gains.sum(), 2);
+  const double trust = doubt < 1 ? 1 - doubt : 0;
+  Vector weights = trust * fitted + (1 - trust) * prior;
+  weights = (weights.array() < kLeastWeight).select(0, weights);
+  return weights / weights.sum();
+}
+
+/// The weighted residuals of some targets, one under another, with a column for each candidate.
+Matrix residual_columns(const std::vector<Candidate>& candidates, const Problem& problem,
+                        Index first, Index count) {
+  const Vector roots = problem.shares(problem.validated).cwiseSqrt();
+  Matrix columns(roots.size() * count, candidates.size());
+  for (Index k = 0; k < columns.cols(); ++k) {
+    for (Index t = 0; t < count; ++t) {
+      columns.col(k).segment(t * roots.size(), roots.size()) =
+          roots.cwiseProduct(candidates[k].validation.residuals.col(first + t));
+    }
+  }
+  return columns;
+}
+
+}  // namespace
 
 Matrix blend_weights(const std::vector<Candidate>& candidates, const Problem& problem) {
-  Matrix weights = Matrix::Zero(Index(candidates.size()), problem.outputs());
-  Index best = 0;
-  for (Index k = 0; k < weights.rows(); ++k) {
-    if (relative_error(candidates[k].validation, problem) <
-        relative_error(candidates[best].validation, problem))
-      best = k;
+  Matrix weights(candidates.size(), problem.outputs());
+  const Index together = problem.options.classify ? problem.outputs() : 1;
+  for (Index first = 0; first < weights.cols(); first += together) {
+    const Matrix residuals = residual_columns(candidates, problem, first, together);
+    Vector prior = weights_by_evidence(candidates, problem);
+    if (problem.many_labels()) {  // A sparse fit has no likelihood, and validation is then sure.
+      Index best = 0;
+      residuals.colwise().squaredNorm().minCoeff(&best);
+      prior.setUnit(best);
+    }
+    weights.middleCols(first, together).colwise() = stacked_weights(residuals, prior);
   }
-  weights.row(best).setOnes();
   return weights;
 }
 

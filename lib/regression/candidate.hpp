@@ -34,15 +34,17 @@ std::vector<KernelChoice> kernels_of_spectrum(const FitOptions& options);
 Candidate spectrum_candidate(const std::shared_ptr<const Spectrum>& spectrum, KernelChoice kernel,
                              const Problem& problem);
 
-/// The heat or Matérn kernel on as many of a cloud's eigenpairs as help. It stops early if its
-/// squared error stays well above `rival_error`.
-Candidate truncated_candidate(const Laplacian& laplacian, KernelChoice kernel,
-                              const Problem& problem, std::optional<double> rival_error = {});
+struct Thinned;
+
+/// The heat or Matérn kernel on a graph's eigenpairs. Unless the options give their number, it
+/// doubles while that helps.
+Candidate truncated_candidate(const Thinned& thinned, KernelChoice kernel, const Problem& problem,
+                              Index fewest, Index most);
 
 /// Whether the untruncated Matérn kernel can honour the options.
 bool can_be_untruncated(const Problem& problem, int dimension);
-/// The untruncated Matérn kernel of the Laplacian.
-Candidate matern_candidate(const Laplacian& laplacian, const Problem& problem);
+/// The untruncated Matérn kernel of the whole Laplacian, in the shape that suits the `coarse` one.
+Candidate matern_candidate(const Thinned& coarse, const Problem& problem);
 /// The same on a plain neighbour graph, where lengths count steps: they shrink where points crowd.
 Candidate neighbor_candidate(const Laplacian& laplacian, const Problem& problem, Index neighbors);
 

@@ -10,58 +10,36 @@
 #include "heatfold/core/progress.hpp"
 #include "regression/assembly.hpp"
 #include "regression/blend.hpp"
+#include "regression/cloud_candidates.hpp"
 
 namespace heatfold {
 namespace {
 
-/// A smaller cloud shows no geometry.
-constexpr Index kFewestNodes = 50;
+using Solver = std::function<Model::Parts(const Problem&)>;
 
-/// The ambient kernel comes last, as it fills in what the others leave.
-std::vector<Candidate> candidates_to_blend(const Laplacian& laplacian, const Problem& problem) {
-  std::vector<Candidate> candidates;
-  if (laplacian.cloud().size() < kFewestNodes) return {ambient_candidate(problem, true)};
-  const bool manifold = is_manifold(laplacian);
-  const bool untruncated = can_be_untruncated(problem, laplacian.dimension());
-  if (!untruncated) {
-    candidates.push_back(truncated_candidate(laplacian, KernelChoice::kMatern, problem));
-  } else if (manifold && !(problem.many_labels() && laplacian.dimension() > 3)) {
-    candidates.push_back(matern_candidate(laplacian, problem));
-  }
-  if (untruncated && !(problem.many_labels() && manifold && !candidates.empty())) {
-    candidates.push_back(neighbor_candidate(laplacian, problem, 12));
-    candidates.push_back(neighbor_candidate(laplacian, problem, 6));
-  }
-  // No dense kernel has room for as much detail as many labels on a manifold can show.
-  if (manifold && candidates.front().freedom > double(kDenseLabels)) return candidates;
-  Candidate ambient = ambient_candidate(problem, !manifold);
-  double rival = relative_error(ambient.validation, problem);
-  for (const Candidate& other : candidates) {
-    rival = std::min(rival, relative_error(other.validation, problem));
-  }
-  candidates.push_back(truncated_candidate(laplacian, KernelChoice::kHeat, problem, rival));
-  candidates.push_back(std::move(ambient));
-  return candidates;
-}
-
-}  // namespace
-
-std::vector<Candidate> cloud_candidates(const Laplacian& laplacian, const Problem& problem) {
-  const KernelChoice kernel = problem.options.kernel;
-  if (kernel == KernelChoice::kAuto) return candidates_to_blend(laplacian, problem);
-  if (kernel == KernelChoice::kAmbient) return {ambient_candidate(problem, true)};
-  if (kernel == KernelChoice::kMatern && can_be_untruncated(problem, laplacian.dimension()) &&
-      !(problem.many_labels() && laplacian.dimension() > 3)) {
-    return {matern_candidate(laplacian, problem)};
-  }
-  return {truncated_candidate(laplacian, kernel, problem)};
-}
-
-namespace {
-
-Model fit_cloud(const Laplacian& laplacian, const Problem& problem) {
-  if (problem.options.level_weights) throw InputError("level weights need a given spectrum");
+/// Targets share one fit, unless they are labelled at different rows.
+Model fit_targets(const MatrixView& points, const std::vector<Node>& node_of_row,
+                  const MatrixView& targets, const FitOptions& options, const Solver& solve) {
   const Stage stage("fitting");
+  bool alike = true;
+  for (Index row = 0; row < targets.rows(); ++row) {
+    alike = alike && !(targets.row(row).hasNaN() && counts(row, targets, options.weights));
+  }
+  if (alike || options.classify)
+    return Model(solve(make_problem(points, node_of_row, targets, options)));
+  std::vector<Model::Parts> models;
+  for (Index t = 0; t < targets.cols(); ++t) {
+    const auto& names = options.schema.targets;
+    models.push_back(
+        naming(fmt::format("target {}", names.empty() ? std::to_string(t) : names[t]), [&] {
+          return solve(make_problem(points, node_of_row, targets.middleCols(t, 1), options));
+        }));
+  }
+  return Model(side_by_side(models));
+}
+
+Model::Parts solve_on_cloud(const Laplacian& laplacian, const Problem& problem) {
+  if (problem.options.level_weights) throw InputError("level weights need a given spectrum");
   const std::vector<Candidate> candidates = cloud_candidates(laplacian, problem);
   return assemble(parts_on(laplacian, problem.nodes), candidates,
                   blend_weights(candidates, problem), problem);
@@ -69,19 +47,31 @@ Model fit_cloud(const Laplacian& laplacian, const Problem& problem) {
 
 Model fit_rows(const MatrixView& points, const MatrixView& targets, const FitOptions& options) {
   const PointCloud cloud(points);
-  const Problem problem = make_problem(points, cloud.node_of_row(), targets, options);
-  return fit_cloud(Laplacian(cloud, {.dimension = options.dimension}), problem);
+  std::optional<Laplacian> laplacian;  // Not built until the labels and options have passed.
+  return fit_targets(points, cloud.node_of_row(), targets, options, [&](const Problem& problem) {
+    if (!laplacian) laplacian.emplace(cloud, LaplacianOptions{.dimension = options.dimension});
+    return solve_on_cloud(*laplacian, problem);
+  });
+}
+
+void require_input(Index rows, const MatrixView& targets, const FitOptions& options) {
+  require_targets(rows, targets, options.weights);
+  const auto named = Index(options.schema.targets.size());
+  if (named != 0 && named != targets.cols()) {
+    throw InputError(fmt::format("the schema names {} targets, not {}", named, targets.cols()));
+  }
 }
 
 }  // namespace
 
 Model fit(const MatrixView& points, const MatrixView& targets, const FitOptions& options) {
-  require_targets(points.rows(), targets, options.weights);
+  require_input(points.rows(), targets, options);
   require_finite(points, "points");
   // A label of no weight is dropped from the cloud too.
   std::vector<Index> kept;
   for (Index row = 0; row < points.rows(); ++row) {
-    if (std::isnan(targets(row, 0)) || counts(row, targets, options.weights)) kept.push_back(row);
+    if (counts(row, targets, options.weights) || !counts(row, targets, Vector()))
+      kept.push_back(row);
   }
   if (kept.empty() || Index(kept.size()) == points.rows())
     return fit_rows(points, targets, options);
@@ -92,23 +82,25 @@ Model fit(const MatrixView& points, const MatrixView& targets, const FitOptions&
 
 Model fit(const Laplacian& laplacian, const MatrixView& targets, const FitOptions& options) {
   const PointCloud& cloud = laplacian.cloud();
-  require_targets(cloud.rows(), targets, options.weights);
+  require_input(cloud.rows(), targets, options);
   const Matrix points = cloud.frame().to_file(cloud.nodes())(cloud.node_of_row(), Eigen::all);
-  return fit_cloud(laplacian, make_problem(points, cloud.node_of_row(), targets, options));
+  return fit_targets(points, cloud.node_of_row(), targets, options,
+                     [&](const Problem& problem) { return solve_on_cloud(laplacian, problem); });
 }
 
 Model fit(std::shared_ptr<const Spectrum> spectrum, const MatrixView& points,
           const MatrixView& targets, const FitOptions& options) {
-  require_targets(points.rows(), targets, options.weights);
+  require_input(points.rows(), targets, options);
   require_points_of(*spectrum, points);
-  const Problem problem = make_problem(points, distinct_rows(points), targets, options);
-  const Stage stage("fitting");
-  std::vector<Candidate> candidates;
-  for (const KernelChoice kernel : kernels_of_spectrum(problem.options)) {
-    candidates.push_back(spectrum_candidate(spectrum, kernel, problem));
-  }
-  return assemble(parts_on(std::move(spectrum), problem.labels.points), candidates,
-                  likeliest_alone(candidates), problem);
+  const Solver solve = [spectrum = std::move(spectrum)](const Problem& problem) {
+    std::vector<Candidate> candidates;
+    for (const KernelChoice kernel : kernels_of_spectrum(problem.options)) {
+      candidates.push_back(spectrum_candidate(spectrum, kernel, problem));
+    }
+    return assemble(parts_on(spectrum, problem.labels.points), candidates,
+                    likeliest_alone(candidates), problem);
+  };
+  return fit_targets(points, distinct_rows(points), targets, options, solve);
 }
 
 }  // namespace heatfold

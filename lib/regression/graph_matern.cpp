@@ -8,8 +8,6 @@
 namespace heatfold {
 namespace {
 
-/// Unlabelled nodes of the graph on which a shape is chosen.
-constexpr Index kTuningNodes = 2000;
 constexpr int kHighestOrder = 12;
 
 /// Unlabelled nodes of the graph on which the kernel is solved. A Gram matrix takes a solve for
@@ -26,9 +24,11 @@ Candidate graph_candidate(const std::shared_ptr<const WorkGraph>& graph, const G
     const auto [values, draws] = fitted.posterior();
     NodeErrors errors(graph->stiffness, graph->cloud, graph->dimension);
     errors.add(draws);
-    add_node_values(parts, graph->lift(values),
-                    errors.variances()(graph->owner, Eigen::all) / double(draws.cols()),
-                    fitted.validation.amplitude, weights);
+    add_node_fit(
+        parts,
+        {graph->lift(values), errors.variances()(graph->owner, Eigen::all) / double(draws.cols()),
+         fitted.validation.amplitude},
+        weights);
   };
   return candidate;
 }
@@ -63,7 +63,8 @@ bool can_be_untruncated(const Problem& problem, int dimension) {
   return order == 2 && iterations == std::floor(iterations) && iterations <= 100;
 }
 
-Candidate matern_candidate(const Laplacian& laplacian, const Problem& problem) {
+Candidate matern_candidate(const Thinned& coarse, const Problem& problem) {
+  const Laplacian& laplacian = coarse.whole;
   const int dimension = laplacian.dimension();
   MaternRange range{dimension / 2 + 1, dimension / 2 + 3, problem.options.length};
   if (problem.options.smoothness) {
@@ -71,12 +72,9 @@ Candidate matern_candidate(const Laplacian& laplacian, const Problem& problem) {
   }
   const Thinned thinned(laplacian, problem.nodes, solving_nodes(laplacian, problem));
   const auto graph = std::make_shared<const WorkGraph>(thinned.work_graph());
-  const GraphFit fitted =
-      problem.many_labels()
-          ? fit_by_sparse_solve(*graph, range, problem)
-          : fit_by_gram(*graph,
-                        Thinned(thinned.laplacian, thinned.labelled, kTuningNodes).work_graph(),
-                        range, problem);
+  const GraphFit fitted = problem.many_labels()
+                              ? fit_by_sparse_solve(*graph, range, problem)
+                              : fit_by_gram(*graph, coarse.work_graph(), range, problem);
   const double smoothness = fitted.shape.order - dimension / 2.0;
   const double length = std::sqrt(2 * smoothness / fitted.shape.shift);
   Candidate candidate = graph_candidate(graph, fitted);

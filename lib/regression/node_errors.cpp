@@ -33,8 +33,8 @@ void NodeErrors::add(const Matrix& errors) {
   variances_.col(1) += gradient_scale_.cwiseProduct(edge_energies(stiffness_, errors));
 }
 
-void add_node_values(Model::Parts& parts, const Matrix& values, const Matrix& variances,
-                     const Vector& amplitude, const Vector& weights) {
+void add_node_fit(Model::Parts& parts, const NodeFit& fitted, const Vector& weights) {
+  const auto& [values, variances, amplitude] = fitted;
   CloudTerm& cloud = *parts.cloud;
   const Index outputs = values.cols();
   if (cloud.values.size() == 0) {

@@ -25,8 +25,13 @@ class NodeErrors {
   Matrix variances_;
 };
 
-/// Adds one kernel's node values and NodeErrors::variances() to a model.
-void add_node_values(Model::Parts& parts, const Matrix& values, const Matrix& variances,
-                     const Vector& amplitude, const Vector& weights);
+/// One kernel's functions at every node.
+struct NodeFit {
+  Matrix values;
+  Matrix variances;  ///< As NodeErrors gives them, for an amplitude of 1.
+  Vector amplitude;
+};
+
+void add_node_fit(Model::Parts& parts, const NodeFit& fitted, const Vector& weights);
 
 }  // namespace heatfold

@@ -150,17 +150,11 @@ void require_targets(Index rows, const MatrixView& targets, const VectorView& we
           fmt::format("row {} (counted from 0) has weight {}; it must be finite and not negative",
                       row, weights[row]));
     }
-    if (targets.row(row).hasNaN()) {
-      throw InputError(
-          fmt::format("row {} (counted from 0) has some targets but not all; fit those with other "
-                      "labelled rows apart",
-                      row));
-    }
   }
 }
 
 bool counts(Index row, const MatrixView& targets, const VectorView& weights) {
-  return !std::isnan(targets(row, 0)) && (weights.size() == 0 || weights[row] > 0);
+  return !targets.row(row).array().isNaN().all() && (weights.size() == 0 || weights[row] > 0);
 }
 
 Problem make_problem(const MatrixView& points, const std::vector<Node>& node_of_row,

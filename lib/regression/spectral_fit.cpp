@@ -10,6 +10,7 @@
 #include "heatfold/core/limits.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "regression/node_errors.hpp"
+#include "regression/work_graph.hpp"
 
 namespace heatfold {
 namespace {
@@ -65,9 +66,8 @@ SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
   return best;
 }
 
-void add_learnt(Model::Parts& parts, const LearntSpectrum& spectrum, const Solution& solution,
-                const Vector& weights) {
-  constexpr Index kColumns = 32;
+NodeFit at_nodes(const LearntSpectrum& spectrum, const Solution& solution) {
+  constexpr Index kColumns = 64;
   const Laplacian& laplacian = spectrum.laplacian();
   const double normalization = std::sqrt(spectrum.volume());
   const SparseMatrix stiffness = laplacian.stiffness();
@@ -77,14 +77,15 @@ void add_learnt(Model::Parts& parts, const LearntSpectrum& spectrum, const Solut
     errors.add(
         spectrum.node_values(factor.middleCols(first, std::min(kColumns, factor.cols() - first))));
   }
-  add_node_values(parts, spectrum.node_values(normalization * solution.coefficients()),
-                  errors.variances(), solution.evidence().amplitude, weights);
+  return {spectrum.node_values(normalization * solution.coefficients()), errors.variances(),
+          solution.evidence().amplitude};
 }
 
-/// `functions` gives the basis's usable modes at the labels with the given numbers.
-Candidate primal_candidate(const std::shared_ptr<const Eigenbasis>& basis, KernelChoice kind,
-                           const Problem& problem,
-                           const std::function<Matrix(const std::vector<Node>&)>& functions) {
+/// Gives a basis's usable modes at the labels with the given numbers.
+using LabelFunctions = std::function<Matrix(std::vector<Node> labels)>;
+
+PrimalFit fit_functions(const Eigenbasis& basis, const LabelFunctions& functions, KernelChoice kind,
+                        const Problem& problem) {
   const Moments moments = moments_of(
       [&](Index begin, Index end) {
         std::vector<Node> labels(end - begin);
@@ -92,7 +93,11 @@ Candidate primal_candidate(const std::shared_ptr<const Eigenbasis>& basis, Kerne
         return functions(labels);
       },
       problem);
-  const PrimalFit fitted(*basis, moments, kind, problem.options);
+  return {basis, moments, kind, problem.options};
+}
+
+Candidate primal_candidate(const std::shared_ptr<const Eigenbasis>& basis, const PrimalFit& fitted,
+                           const LabelFunctions& functions, const Problem& problem) {
   Candidate candidate = spectral_candidate(basis, fitted.choice, fitted.solution);
   candidate.validation = fitted.solution.leave_one_out(
       problem, functions(problem.validated).leftCols(fitted.solution.path().scaling().size()));
@@ -120,13 +125,24 @@ Candidate dual_candidate(const std::shared_ptr<const Spectrum>& spectrum, Kernel
   return candidate;
 }
 
-Candidate learnt_candidate(const Laplacian& laplacian, Index modes, KernelChoice kind,
+Candidate learnt_candidate(const Thinned& thinned, Index modes, KernelChoice kind,
                            const Problem& problem) {
-  const auto spectrum = std::make_shared<LearntSpectrum>(learn_spectrum(laplacian, {modes}));
-  return primal_candidate(spectrum, kind, problem, [&](std::vector<Node> labels) -> Matrix {
-    for (Node& label : labels) label = problem.nodes[label];
+  const auto spectrum =
+      std::make_shared<LearntSpectrum>(learn_spectrum(thinned.laplacian, {modes}));
+  const auto functions = [&](std::vector<Node> labels) -> Matrix {
+    for (Node& label : labels) label = thinned.labelled[label];
     return std::sqrt(spectrum->volume()) * spectrum->vectors(labels);
-  });
+  };
+  const PrimalFit fitted = fit_functions(*spectrum, functions, kind, problem);
+  Candidate candidate = primal_candidate(spectrum, fitted, functions, problem);
+  candidate.add_to = [=](Model::Parts& parts, const Vector& weights) {
+    const NodeFit coarse = at_nodes(*spectrum, fitted.solution);
+    add_node_fit(parts,
+                 {thinned.lift(coarse.values), coarse.variances(thinned.owner, Eigen::all),
+                  coarse.amplitude},
+                 weights);
+  };
+  return candidate;
 }
 
 }  // namespace
@@ -185,7 +201,7 @@ Candidate spectral_candidate(const std::shared_ptr<const Spectrum>& spectrum,
   candidate.parameters["modes"] = spectrum->multiplicities().head(level_weights.size()).sum();
   candidate.add_to = [=](Model::Parts& parts, const Vector& weights) {
     if (const auto* learnt = dynamic_cast<const LearntSpectrum*>(spectrum.get())) {
-      add_learnt(parts, *learnt, solution, weights);
+      add_node_fit(parts, at_nodes(*learnt, solution), weights);
       return;
     }
     parts.spectral.emplace_back(
@@ -205,42 +221,36 @@ Candidate spectrum_candidate(const std::shared_ptr<const Spectrum>& spectrum, Ke
     return dual_candidate(spectrum, kernel, problem);
   }
   require_memory(8.0 * sizeof(double) * modes * modes, "a kernel of so many modes");
-  return primal_candidate(basis, kernel, problem, [&](const std::vector<Node>& labels) {
+  const auto functions = [&](const std::vector<Node>& labels) {
     return basis->functions(Matrix(problem.labels.points(labels, Eigen::all)), Index(modes));
-  });
+  };
+  return primal_candidate(basis, fit_functions(*basis, functions, kernel, problem), functions,
+                          problem);
 }
 
-Candidate truncated_candidate(const Laplacian& laplacian, KernelChoice kernel,
-                              const Problem& problem, std::optional<double> rival_error) {
-  if (problem.options.modes) {
-    return learnt_candidate(laplacian, *problem.options.modes, kernel, problem);
-  }
-  const Index most = std::min<Index>(rival_error ? 256 : 1024, laplacian.cloud().size());
-  Index modes = std::min<Index>(64, most);
-  Candidate best = learnt_candidate(laplacian, modes, kernel, problem);
+Candidate truncated_candidate(const Thinned& thinned, KernelChoice kernel, const Problem& problem,
+                              Index fewest, Index most) {
+  const FitOptions& options = problem.options;
+  if (options.modes) return learnt_candidate(thinned, *options.modes, kernel, problem);
+  Index modes = fewest;
+  Candidate best = learnt_candidate(thinned, modes, kernel, problem);
   // The last mode still counts while its weight is not far below the regularization.
   const auto cut_short = [&] {
     const Vector& weights = best.record->level_weights;
-    return weights.size() == modes && modes < laplacian.cloud().size() &&
+    return weights.size() == modes && modes < thinned.laplacian.cloud().size() &&
            weights[modes - 1] > 0.1 * best.record->regularization.minCoeff();
   };
-  while (cut_short()) {
-    if (rival_error && relative_error(best.validation, problem) > 1.3 * *rival_error) break;
-    if (modes == most) {
-      if (rival_error) break;
-      best.warnings.push_back(fmt::format(
-          "the labels hold more detail than {} modes; ask for more, or for the default kernel",
-          modes));
-      break;
-    }
+  while (cut_short() && modes < most) {
     modes = std::min(2 * modes, most);
-    Candidate wider = learnt_candidate(laplacian, modes, kernel, problem);
+    Candidate wider = learnt_candidate(thinned, modes, kernel, problem);
     const bool helps = wider.validation.cost < best.validation.cost - 1;
-    if (helps || problem.options.time || problem.options.length) {
-      best = std::move(wider);
-    } else {
-      break;
-    }
+    if (!helps && !options.time && !options.length) return best;
+    best = std::move(wider);
+  }
+  if (cut_short() && options.kernel != KernelChoice::kAuto) {
+    best.warnings.push_back(fmt::format(
+        "the labels hold more detail than {} modes; ask for more, or for the default kernel",
+        modes));
   }
   return best;
 }

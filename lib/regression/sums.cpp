@@ -27,7 +27,11 @@ LabelSums::LabelSums(const Eigenbasis& basis, const MatrixView& points, const Ma
   }
   std::vector<Index> rows;
   for (Index row = 0; row < points.rows(); ++row) {
-    if (counts(row, targets, weights)) rows.push_back(row);
+    if (!counts(row, targets, weights)) continue;
+    if (targets.row(row).hasNaN()) {
+      throw InputError(fmt::format("row {} (counted from 0) has some targets but not all", row));
+    }
+    rows.push_back(row);
   }
   if (rows.empty()) return;
   labels_ = Index(rows.size());

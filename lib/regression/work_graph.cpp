@@ -148,15 +148,15 @@ Thinned::Thinned(const Laplacian& whole, const std::vector<Node>& labelled_nodes
   laplacian = merged_cells(whole, kept, owner);
 }
 
+Matrix Thinned::lift(const Matrix& values) const {
+  return values.rows() == Index(owner.size()) ? values : lift_by_polynomials(*this, values);
+}
+
 WorkGraph Thinned::work_graph() const {
   const double volume = laplacian.volume();
   const int dimension = laplacian.dimension();
   // A stray stays apart, but needs some mass to have a finite variance.
   const Eigen::ArrayXd mass = laplacian.mass() / volume;
-  const auto lift = [thinned = *this](const Matrix& values) {
-    if (values.rows() == Index(thinned.owner.size())) return values;
-    return lift_by_polynomials(thinned, values);
-  };
   return {.cloud = laplacian.cloud(),
           .dimension = dimension,
           .stiffness = laplacian.stiffness() / volume,
@@ -165,7 +165,7 @@ WorkGraph Thinned::work_graph() const {
           .planar = dimension <= 2 && laplacian.weighting() != Weighting::kGaussian,
           .labelled = labelled,
           .owner = owner,
-          .lift = lift};
+          .lift = [thinned = *this](const Matrix& values) { return thinned.lift(values); }};
 }
 
 WorkGraph neighbor_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled,

@@ -24,6 +24,9 @@ struct WorkGraph {
   Index size() const { return mass.size(); }
 };
 
+/// Unlabelled nodes that are enough to choose a kernel's shape.
+inline constexpr Index kTuningNodes = 2000;
+
 /// A Laplacian on the labelled nodes and evenly spread others. It joins two nodes only where the
 /// whole graph does, so that coasts, gaps and folds survive.
 struct Thinned {
@@ -31,6 +34,8 @@ struct Thinned {
   Thinned(const Laplacian& whole, const std::vector<Node>& labelled_nodes, Index spread);
 
   WorkGraph work_graph() const;
+  /// Extends values to the whole cloud, by a polynomial around each owner.
+  Matrix lift(const Matrix& values) const;
 
   Laplacian whole;
   Laplacian laplacian;

@@ -141,6 +141,19 @@ TEST(Fit, EachTargetKeepsItsOwnNoise) {
   EXPECT_TRUE(result.gradients.rightCols(3).isZero(0));
 }
 
+TEST(Fit, TargetsLabelledAtDifferentRowsEqualSeparateFits) {
+  const Example data = wave_on_sphere(400, 100, 0.05);
+  Matrix targets(400, 2);
+  targets << data.targets, data.points.col(2) + noise(400, 0.2, 5);
+  targets.col(1).head(50).setConstant(NAN);
+  const Model both = Model::load(fit(data.points, targets).save());
+  for (const Index t : {0, 1}) {
+    const Model alone = fit(data.points, targets.middleCols(t, 1));
+    EXPECT_LT(rms(both.predict(data.points).col(t) - alone.predict(data.points)), 1e-9);
+    EXPECT_LT(rms(both.std(data.points).col(t) - alone.std(data.points)), 1e-9);
+  }
+}
+
 TEST(Fit, WholeWeightsEqualRepeatedAndDroppedRows) {
   for (const Matrix& points : {Matrix(noise(450, 1, 1).reshaped(15, 30)), sphere_points(200, 1)}) {
     const Matrix targets = wave(points) + noise(points.rows(), 0.2, 2);
