@@ -59,19 +59,32 @@ TEST(Fit, GivenParametersGiveTheTextbookEstimator) {
 TEST(Fit, UntruncatedMaternEqualsTheSumOverAllEigenpairs) {
   const Example data = wave_on_sphere(300, 60, 0.1);
   const Matrix queries = sphere_points(50, 9);
+  const Laplacian laplacian{PointCloud(data.points)};
+  const Eigenpairs all = symmetric_eigen(laplacian.stiffness(), laplacian.mass().asDiagonal());
+  const auto spectrum = std::make_shared<LearntSpectrum>(laplacian, all.values, all.vectors);
+  const std::vector<Node> nodes(laplacian.cloud().node_of_row().begin(),
+                                laplacian.cloud().node_of_row().begin() + 60);
+  const double mean = data.targets.topRows(60).mean();
   for (const double smoothness : {1, 2}) {
-    FitOptions options{.smoothness = smoothness, .length = 0.7, .regularization = 1e-3};
-    const Matrix solved = fit(data.points, data.targets, options).predict(queries);
-    options.modes = 300;
-    EXPECT_LT(rms(fit(data.points, data.targets, options).predict(queries) - solved), 1e-6);
+    const Vector weights = laplacian.volume() * level_weights(Matern{smoothness, 0.7}, *spectrum);
+    const Matrix columns =
+        (all.vectors * weights.asDiagonal() * all.vectors.transpose())(Eigen::all, nodes);
+    const Matrix kernel = columns(nodes, Eigen::all) + 60 * 1e-3 * Matrix::Identity(60, 60);
+    const Matrix values =
+        (columns * solved(kernel, data.targets.topRows(60).array() - mean)).array() + mean;
+    const Model model = fit(data.points, data.targets,
+                            {.smoothness = smoothness, .length = 0.7, .regularization = 1e-3});
+    EXPECT_LT(
+        rms(model.predict(queries) - laplacian.stencil().evaluate(values, queries, {}).values),
+        1e-9);
   }
 }
 
-TEST(Fit, GeometryWinsWhereAFoldHidesAJump) {
+TEST(Fit, GeometryWinsWhereAFoldHidesTheOtherSide) {
   // A circle flattened until its sides nearly touch, with opposite values on them.
   const auto shape = [](Index count, std::uint64_t seed) {
     Matrix points = sample("circle", {.points = count, .seed = seed}).points;
-    const Matrix targets = (8 * points.col(1)).array().tanh();
+    const Matrix targets = points.col(1);
     points.col(1) *= 0.02;
     return Example{points, targets};
   };

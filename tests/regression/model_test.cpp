@@ -14,8 +14,7 @@ constexpr PredictOptions kEverything{true, true, true, true, true, true};
 /// Every way to a model of the wave on the sphere.
 class EveryModel : public testing::TestWithParam<std::string> {
  protected:
-  static Model make(const std::string& way) {
-    const Example data = wave_on_sphere(2500, 250, 0.05);
+  static Model make(const std::string& way, const Example& data) {
     if (way == "learnt") {
       return fit(std::make_shared<LearntSpectrum>(learn_spectrum(PointCloud(data.points), {64})),
                  data.points, data.targets);
@@ -27,15 +26,15 @@ class EveryModel : public testing::TestWithParam<std::string> {
     return fit(data.points, data.targets, {.kernel = kernel_named(way)});
   }
 
-  Model model = make(GetParam());
   Matrix queries = sphere_points(400, 9);
-  Prediction result = model.evaluate(queries, kEverything);
 };
 
 TEST_P(EveryModel, DerivativesAgreeWithDifferencesAlongGreatCircles) {
+  const Model model = make(GetParam(), wave_on_sphere(2500, 250, 0.05));
+  const Prediction result = model.evaluate(queries, kEverything);
   const double step = 0.02;
   Matrix along = sphere_points(400, 10);
-  along -= along.cwiseProduct(queries).rowwise().sum().asDiagonal() * queries;
+  along -= Vector(along.cwiseProduct(queries).rowwise().sum()).asDiagonal() * queries;
   along.rowwise().normalize();
   const Matrix ahead = model.predict(std::cos(step) * queries + std::sin(step) * along);
   const Matrix behind = model.predict(std::cos(step) * queries - std::sin(step) * along);
@@ -54,14 +53,25 @@ TEST_P(EveryModel, DerivativesAgreeWithDifferencesAlongGreatCircles) {
 }
 
 TEST_P(EveryModel, ErrorBarsCoverValuesAndGradients) {
-  const Matrix errors = result.values - wave(queries) + noise(400, 0.05, 7);
-  EXPECT_NEAR(coverage(errors, result.std), 0.95, 0.04);
-  const Matrix slope_errors = result.gradients - wave_gradient(queries);
+  // One fit's errors have few degrees of freedom, so pool several draws of the noise.
+  constexpr Index kDraws = 8;
+  Example data = wave_on_sphere(1500, 250, 0);
+  data.targets = Matrix(data.targets.replicate(1, kDraws) +
+                        noise(1500 * kDraws, 0.05, 3).reshaped(1500, kDraws));
+  const Prediction result =
+      make(GetParam(), data)
+          .evaluate(queries, {.gradient = true, .std = true, .gradient_std = true});
+  const Matrix errors = result.values - wave(queries).replicate(1, kDraws) +
+                        noise(400 * kDraws, 0.05, 7).reshaped(400, kDraws);
+  EXPECT_NEAR(coverage(errors, result.std), 0.95, 0.03);
+  const Matrix slope_errors = result.gradients - wave_gradient(queries).replicate(1, kDraws);
   EXPECT_GT(coverage(slope_errors, result.gradient_std), 0.85);
   EXPECT_LT(rms(result.gradient_std), 3 * rms(slope_errors));
 }
 
 TEST_P(EveryModel, PredictsIdenticallyOnceSavedAndLoaded) {
+  const Model model = make(GetParam(), wave_on_sphere(600, 250, 0.05));
+  const Prediction result = model.evaluate(queries, kEverything);
   const Model loaded = Model::load(Archive::from_bytes(model.save().to_bytes("model"), "model"));
   const Prediction again = loaded.evaluate(queries, kEverything);
   EXPECT_TRUE(again.values == result.values && again.gradients == result.gradients &&
