@@ -98,8 +98,16 @@ Matrix take_points(Table& table, const Schema& schema) {
 }
 
 Matrix targets_of(const Table& table, const Schema& schema) {
-  if (schema.classes.empty()) return numeric_columns(table, schema.targets);
-  const Index column = ColumnIndex(table).require(schema.targets).at(0);
+  const Indices columns = ColumnIndex(table).require(schema.targets);
+  if (schema.classes.empty()) {
+    for (const Index number : columns) {
+      const Column& target = table.columns[number];
+      if (target.fault.empty() || target.nearly_numeric) continue;
+      refuse(table, target.fault + " (--classify takes a column of classes)");
+    }
+    return numeric_columns(table, schema.targets);
+  }
+  const Index column = columns.at(0);
   std::map<std::string, double> numbers = {{"", NAN}};
   for (size_t i = 0; i < schema.classes.size(); ++i) numbers[schema.classes[i]] = double(i);
   Matrix targets(table.rows(), 1);
