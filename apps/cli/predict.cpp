@@ -123,7 +123,7 @@ class PredictCommand final : public Command {
       const auto rows = [&](Index begin, Index end) {
         return columns.rows(points.middleRows(begin, end - begin));
       };
-      writer.append(part, points, {names, rows, schema->classes});
+      writer.append(part, points, {.names = names, .rows = rows, .classes = schema->classes});
       summary.warn(part.warnings);
       count += part.rows();
     });
