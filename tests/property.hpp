@@ -13,6 +13,7 @@ void check_property(int cases, const Property& property) {
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = cases;
+  parameters.disableShrinking = cases < 10;  // Few cases means slow ones.
   const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
