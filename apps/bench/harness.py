@@ -38,11 +38,22 @@ def measure(
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     environment |= dict.fromkeys(THREAD_VARIABLES, str(threads))
     with tempfile.NamedTemporaryFile("r") as usage:
-        words = ["time", "-f", "%M", "-o", usage.name, "timeout", f"{limit:.1f}", *map(str, command)]
+        words = [
+            "time",
+            "-f",
+            "%M",
+            "-o",
+            usage.name,
+            "timeout",
+            f"{limit:.1f}",
+            *map(str, command),
+        ]
         start = time.perf_counter()
         done = subprocess.run(words, capture_output=True, text=True, env=environment, check=False)
         seconds = time.perf_counter() - start
-        return Run(seconds, int(usage.read().split()[-1]) / 1e3, done.returncode, done.stdout, done.stderr)
+        return Run(
+            seconds, int(usage.read().split()[-1]) / 1e3, done.returncode, done.stdout, done.stderr
+        )
 
 
 def heatfold(*arguments: object, threads: int = 2, repeats: int = 1) -> Run:
@@ -52,7 +63,12 @@ def heatfold(*arguments: object, threads: int = 2, repeats: int = 1) -> Run:
 
 
 def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells),
+        "|",
+        flush=True,
+    )
 
 
 def print_header(*names: str) -> None:

@@ -47,9 +47,15 @@ def robust_tuned(points: np.ndarray, modes: int) -> Pairs:
 def scikit_learn(solver: str) -> Callable[[np.ndarray, int], Pairs]:
     def embed(points: np.ndarray, modes: int) -> Pairs:
         embedding = SpectralEmbedding(
-            modes - 1, n_neighbors=NEIGHBOURS, eigen_solver=solver, eigen_tol=TOLERANCE, n_jobs=THREADS
+            modes - 1,
+            n_neighbors=NEIGHBOURS,
+            eigen_solver=solver,
+            eigen_tol=TOLERANCE,
+            n_jobs=THREADS,
         )
-        return None, embedding.fit_transform(points.astype(np.float32) if points.shape[1] > 15 else points)
+        return None, embedding.fit_transform(
+            points.astype(np.float32) if points.shape[1] > 15 else points
+        )
 
     return embed
 
@@ -61,7 +67,9 @@ def graph_learning(points: np.ndarray, modes: int) -> Pairs:
 
 def diffusion_map(points: np.ndarray, modes: int) -> Pairs:
     search = {"n_jobs": THREADS, "algorithm": "auto"}
-    fitted = DiffusionMap.from_sklearn(alpha=1, k=2 * NEIGHBOURS, n_evecs=modes - 1, neighbor_params=search)
+    fitted = DiffusionMap.from_sklearn(
+        alpha=1, k=2 * NEIGHBOURS, n_evecs=modes - 1, neighbor_params=search
+    )
     fitted.fit(points)
     return np.r_[0, -fitted.evals], fitted.evecs
 

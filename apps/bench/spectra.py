@@ -41,7 +41,9 @@ CASES = {
     "sphere-1e7-values": Case(lambda r: clouds.sphere(r, 10**7), exact=S2, vectors=False),
     "terrain-1e5": Case(lambda r: clouds.terrain(r, 10**5), IN_SPACE + ANYWHERE),
     "terrain-1e6": Case(lambda r: clouds.terrain(r, 10**6)),
-    "s3-1e5": Case(lambda r: clouds.sphere(r, 10**5, 3), ANYWHERE, clouds.sphere_eigenvalues(100, 3)),
+    "s3-1e5": Case(
+        lambda r: clouds.sphere(r, 10**5, 3), ANYWHERE, clouds.sphere_eigenvalues(100, 3)
+    ),
     "lifted-100d": Case(lambda r: clouds.lifted(r, clouds.sphere(r, 10**5), 100), exact=S2),
     "bent-100d": Case(lambda r: clouds.bent(r, clouds.sphere(r, 10**5), 100)),
     "clusters-784d": Case(lambda r: clouds.clusters(r, 70_000, 784), ANYWHERE, modes=50),
@@ -64,7 +66,14 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
     print_row(name, "heatfold", ours.seconds, round(ours.megabytes), error, volume)
     if options.one_thread:
         alone = heatfold(*command, threads=1, repeats=options.repeats)
-        print_row(name, "one thread", alone.seconds, round(alone.megabytes), "", alone.seconds / ours.seconds)
+        print_row(
+            name,
+            "one thread",
+            alone.seconds,
+            round(alone.megabytes),
+            "",
+            alone.seconds / ours.seconds,
+        )
 
     limit = 1800.0
     for peer in case.peers[: options.peers]:
@@ -79,7 +88,9 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
         error = error_of(run.summary["eigenvalues"], case)
         print_row(name, peer, seconds, round(run.megabytes), error, seconds / ours.seconds)
         # robust_laplacian's usual call is always run to its end, as the common yardstick.
-        limit = 1800.0 if peer == IN_SPACE[0] and len(np.load(points)) <= 10**5 else min(limit, seconds)
+        limit = (
+            1800.0 if peer == IN_SPACE[0] and len(np.load(points)) <= 10**5 else min(limit, seconds)
+        )
 
 
 def main() -> None:
@@ -94,7 +105,9 @@ def main() -> None:
     options = parser.parse_args()
     cases = dict(CASES)
     if options.scan:
-        cases["scan"] = Case(lambda _: np.loadtxt(options.scan, delimiter=",", skiprows=1), IN_SPACE + ANYWHERE)
+        cases["scan"] = Case(
+            lambda _: np.loadtxt(options.scan, delimiter=",", skiprows=1), IN_SPACE + ANYWHERE
+        )
     print(f"Seed {options.seed}, {options.threads} threads")
     print_header("case", "program", "seconds", "MB", "eigenvalue error", "time over heatfold's")
     for name in options.cases or cases:

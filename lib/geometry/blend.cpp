@@ -25,14 +25,14 @@ Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node) {
 }
 
 Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
-             bool interpolate, const MatrixView* node_values, bool derivatives)
+             bool interpolate, const MatrixView* node_values, Need need)
     : cloud_(cloud),
 
       graph_(graph),
       monomials_(monomials),
       interpolate_(interpolate),
       node_values_(node_values),
-      derivatives_(derivatives) {
+      need_(need) {
   fits_.reserve(kKeptFits);
 }
 
@@ -46,10 +46,19 @@ const Blend::Fit& Blend::fit_of(Node node) {
   if (slot == fits_.size()) fits_.emplace_back();
   Fit& fit = fits_[slot];
   fit.node = node;
-  fit.fit(cloud_.nodes(), graph_, anchor_of(cloud_, graph_, node), monomials_);
+  fit.patch.assign(1, anchor_of(cloud_, graph_, node));
+  if (!fits_polynomials()) {
+    if (need_ == Need::kRadius) {
+      fit.choose_patch(cloud_.nodes(), graph_, fit.patch[0], monomials_);
+      fit.measure_patch(cloud_.nodes());
+    }
+    if (node_values_ != nullptr) fit.values = node_values_->row(fit.patch[0]);
+    return fit;
+  }
+  fit.fit(cloud_.nodes(), graph_, fit.patch[0], monomials_);
   if (interpolate_) fit.solver.row(0).setUnit(0);
   if (node_values_ != nullptr) fit.coefficients(*node_values_, fit.values);
-  if (derivatives_) fit.embedding.noalias() = fit.solver.lazyProduct(fit.offsets);
+  if (need_ == Need::kDerivatives) fit.embedding.noalias() = fit.solver.lazyProduct(fit.offsets);
   return fit;
 }
 
@@ -68,7 +77,7 @@ const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTab
     Part& part = parts_[j];
     part.fit = &fit_of(near.nodes(row, j));
     offset_ = Eigen::Map<const RowVector>(query, nodes.cols()) - nodes.row(part.fit->patch[0]);
-    part.fit->locate(offset_.data(), part.place.data());
+    if (fits_polynomials()) part.fit->locate(offset_.data(), part.place.data());
     const double squared = offset_.squaredNorm();
     double height = interpolate_ ? 0 : squared;
     for (Index a = 0; a < part.fit->tangent.rows() && !interpolate_; ++a) {

@@ -30,9 +30,12 @@ class Blend {
     std::array<double, kMaxDimension> place;
   };
 
-  /// `node_values`, if any, are fitted. With `derivatives`, so are the coordinates.
+  /// An interpolating blend needs no polynomials but for derivatives.
+  enum class Need { kValues, kRadius, kDerivatives };
+
+  /// `node_values`, if any, are fitted. For derivatives, so are the coordinates.
   Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials, bool interpolate,
-        const MatrixView* node_values, bool derivatives);
+        const MatrixView* node_values, Need need);
 
   /// How many of a query's nearest nodes `at` needs.
   static Index neighbors(int dimension) { return 2 * dimension + 3; }
@@ -42,6 +45,7 @@ class Blend {
   const std::vector<Part>& at(const double* query, const NeighborTable& near, Index row);
 
  private:
+  bool fits_polynomials() const { return !interpolate_ || need_ == Need::kDerivatives; }
   const Fit& fit_of(Node node);
 
   const PointCloud& cloud_;
@@ -50,7 +54,7 @@ class Blend {
   const Monomials& monomials_;
   bool interpolate_;
   const MatrixView* node_values_;
-  bool derivatives_;
+  Need need_;
 
   /// Fits are overwritten oldest first, and found through a table that may forget them.
   std::vector<Fit> fits_;

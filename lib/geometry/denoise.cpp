@@ -6,6 +6,19 @@
 
 namespace heatfold {
 
+namespace {
+
+/// Whether some of the patch lies far off the tangent plane, and far more so than noise would put
+/// it.
+bool meets_another_sheet(const LocalFit& fit) {
+  const Vector heights = fit.offsets.rowwise().squaredNorm() -
+                         fit.offsets.lazyProduct(fit.tangent.transpose()).rowwise().squaredNorm();
+  const double highest = heights.maxCoeff();
+  return highest > 0.4 * fit.radius * fit.radius && highest > 3 * heights.mean();
+}
+
+}  // namespace
+
 PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
   const Stage stage("smoothing noise");
   const Matrix& nodes = cloud.nodes();
@@ -27,6 +40,10 @@ PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
         if (nodes.cols() <= 4 && distances[count / 8] > 0.8 * distances[count - 1]) continue;
         fit.patch.assign(near.nodes.row(i).begin(), near.nodes.row(i).end());
         fit.fit_patch(nodes, quadrics, 3);
+        while (Index(fit.patch.size()) > 6 * quadrics.size() && meets_another_sheet(fit)) {
+          fit.patch.resize(2 * fit.patch.size() / 3);
+          fit.fit_patch(nodes, quadrics, 3);
+        }
         moved.row(first + i).noalias() += fit.solver.row(0) * fit.offsets;
       }
     });

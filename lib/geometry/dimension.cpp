@@ -78,7 +78,7 @@ LocalShape allow_for_noise(const Matrix& nodes, const NeighborTable& near, Local
   shape.noisy = shape.neighbors > settled;
   shape.neighbors = std::min(std::max(shape.neighbors, settled), near.nodes.cols());
   double scatter = LocalVariances(nodes, near, shape.neighbors).scatter(shape.dimension);
-  while (scatter > kHarmlessScatter * (shape.noisy ? 5 : 1) &&
+  while (scatter > kHarmlessScatter * (shape.noisy ? 10 : 1) &&
          2 * shape.neighbors <= std::min(near.nodes.cols(), nodes.rows() / 8)) {
     const double wider = LocalVariances(nodes, near, 2 * shape.neighbors).scatter(shape.dimension);
     if (wider > 0.85 * scatter) break;
@@ -92,7 +92,7 @@ LocalShape allow_for_noise(const Matrix& nodes, const NeighborTable& near, Local
 
 LocalShape local_shape(const PointCloud& cloud) {
   const Matrix& nodes = cloud.nodes();
-  const Index finest = std::min(kFinestScale, nodes.rows());
+  const Index finest = std::min(std::clamp<Index>(nodes.rows() / 4, 5, kFinestScale), nodes.rows());
   const Matrix probes = nodes(probe_nodes(nodes.rows(), kShapeProbes), Eigen::all);
   const NeighborTable near = cloud.index().nearest(probes, kCoarsestScale);
 
@@ -102,10 +102,11 @@ LocalShape local_shape(const PointCloud& cloud) {
   for (Index count = finest; count <= coarsest; count *= 2) {
     const int dimension = LocalVariances(nodes, near, count).gap();
     if (dimension == 0) continue;
-    if (dimension == 1) {
-      if (const Index across = neighbors_across_scan_lines(cloud)) return {2, 2 * across, false};
-    }
-    return allow_for_noise(nodes, near, {dimension, count, false});
+    const LocalShape shape = allow_for_noise(nodes, near, {dimension, count, false});
+    const Index across = dimension == 1 ? neighbors_across_scan_lines(cloud, shape.noisy) : 0;
+    if (across == 0) return shape;
+    // Noise can only be averaged over several lines.
+    return {2, (shape.noisy ? 6 : 2) * across, shape.noisy};
   }
   if (nodes.cols() <= 3) return {int(nodes.cols()), finest, false};
   const double growth = growth_dimension(near.squared_distances, finest);

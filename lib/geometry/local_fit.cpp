@@ -45,6 +45,12 @@ void solve_small(double* a, Index size, double* b, Index columns) {
 
 void LocalFit::fit(const Matrix& nodes, const Graph& graph, Node centre,
                    const Monomials& monomials) {
+  choose_patch(nodes, graph, centre, monomials);
+  fit_patch(nodes, monomials, 0.4);
+}
+
+void LocalFit::choose_patch(const Matrix& nodes, const Graph& graph, Node centre,
+                            const Monomials& monomials) {
   const Index enough = std::max<Index>(8 * monomials.size() / 5 + 2, 6 * monomials.variables());
   graph.rings(centre, enough, patch);
   if (const Index most = 5 * enough / 2; Index(patch.size()) > most) {
@@ -60,7 +66,13 @@ void LocalFit::fit(const Matrix& nodes, const Graph& graph, Node centre,
     patch.resize(most);
     for (Index j = kept; j < most; ++j) patch[j] = outer[j - kept].second;
   }
-  fit_patch(nodes, monomials, 0.4);
+}
+
+void LocalFit::measure_patch(const Matrix& nodes) {
+  offsets.resize(Index(patch.size()), nodes.cols());
+  for (Index j = 0; j < offsets.rows(); ++j)
+    offsets.row(j) = nodes.row(patch[j]) - nodes.row(patch[0]);
+  radius = std::sqrt(offsets.rowwise().squaredNorm().maxCoeff()) + 1e-30;
 }
 
 void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double flatness) {
@@ -72,12 +84,9 @@ void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double
   thread_local Matrix basis;
   thread_local Matrix normal;
 
-  offsets.resize(count, nodes.cols());
-  for (Index j = 0; j < count; ++j) offsets.row(j) = nodes.row(patch[j]) - nodes.row(patch[0]);
-  weights = offsets.rowwise().squaredNorm();
-  radius = std::sqrt(weights.maxCoeff()) + 1e-30;
+  measure_patch(nodes);
   // Near directions count as much as far ones, but for the very nearest, which noise turns.
-  weights = (weights.array() + 0.05 * flatness * radius * radius).inverse();
+  weights = (offsets.rowwise().squaredNorm().array() + 0.05 * flatness * radius * radius).inverse();
   tangent.resize(m, nodes.cols());
   if (nodes.cols() == 3) {
     Tangent<Eigen::Dynamic, 3> fixed(m, 3);

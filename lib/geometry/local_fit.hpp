@@ -29,6 +29,11 @@ struct LocalFit {
   /// Chooses the patch by following the graph outwards, and fits it.
   void fit(const Matrix& nodes, const Graph& graph, Node centre, const Monomials& monomials);
 
+  /// The first steps of a fit: the patch, and then its offsets and radius.
+  void choose_patch(const Matrix& nodes, const Graph& graph, Node centre,
+                    const Monomials& monomials);
+  void measure_patch(const Matrix& nodes);
+
   /// Fits the patch as it is. Weights fall with |ξ|²; the higher `flatness`, the more slowly.
   void fit_patch(const Matrix& nodes, const Monomials& monomials, double flatness);
 

@@ -4,25 +4,42 @@
 
 #include "geometry/disjoint_sets.hpp"
 #include "geometry/sampling.hpp"
+#include "geometry/tangent.hpp"
+#include "heatfold/core/parallel.hpp"
 
 namespace heatfold {
 namespace {
 
-constexpr Index kLineNeighbors = 12;
+constexpr Index kLineNeighbors = 16;
 constexpr Index kFarthestLine = 2048;
 constexpr Index kLineProbes = 48;
 /// The cosine above which two directions are parallel.
 constexpr double kParallel = 0.9;
 
+Matrix line_directions(const Matrix& nodes, const NeighborTable& near, Index count) {
+  Matrix directions(nodes.rows(), nodes.cols());
+
+  parallel_for(nodes.rows(), 1024, [&](Index begin, Index end) {
+    Matrix offsets;
+    Matrix direction(1, nodes.cols());
+    for (Index i = begin; i < end; ++i) {
+      offsets = nodes(near.nodes.row(i).head(count), Eigen::all);
+      for (Index j = count; j-- > 0;) offsets.row(j) -= nodes.row(i);
+      fit_tangent(offsets, Vector::Ones(count), 2, direction);
+      directions.row(i) = direction;
+    }
+  });
+  return directions;
+}
+
 /// Joins each node to the neighbours that lie ahead of it or behind it.
 DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const Matrix& directions) {
   DisjointSets lines(nodes.rows());
   for (Node i = 0; i < nodes.rows(); ++i) {
-    for (Index j = 1; j < near.nodes.cols(); ++j) {
+    const double width = 0.2 * near.squared_distances(i, kLineNeighbors - 1);
+    for (Index j = 1; j < kLineNeighbors; ++j) {
       const double along = (nodes.row(near.nodes(i, j)) - nodes.row(i)).dot(directions.row(i));
-      if (along * along > kParallel * kParallel * near.squared_distances(i, j)) {
-        lines.join(i, near.nodes(i, j));
-      }
+      if (near.squared_distances(i, j) - along * along < width) lines.join(i, near.nodes(i, j));
     }
   }
   return lines;
@@ -30,11 +47,12 @@ DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const M
 
 }  // namespace
 
-Index neighbors_across_scan_lines(const PointCloud& cloud) {
+Index neighbors_across_scan_lines(const PointCloud& cloud, bool noisy) {
   const Matrix& nodes = cloud.nodes();
   if (nodes.cols() < 2 || nodes.rows() < 4 * kLineNeighbors) return 0;
   const NeighborTable near = cloud.index().nearest(nodes, kLineNeighbors);
-  const Matrix directions = (nodes(near.nodes.col(3), Eigen::all) - nodes).rowwise().normalized();
+  // Few neighbours keep clear of the next line, but noise needs more.
+  const Matrix directions = line_directions(nodes, near, noisy ? kLineNeighbors : 9);
   DisjointSets lines = trace_lines(nodes, near, directions);
   const std::vector<Node> sizes = lines.sizes();
   if (*std::max_element(sizes.begin(), sizes.end()) > nodes.rows() / 4) return 0;

@@ -17,11 +17,15 @@ namespace {
 
 using Parts = std::vector<Blend::Part>;
 
+Blend::Need need_for(bool derivatives) {
+  return derivatives ? Blend::Need::kDerivatives : Blend::Need::kValues;
+}
+
 /// Calls make_visitor(monomials) once for each run of neighbouring queries, and the visitor that it
 /// returns with each query's number and blend.
 template <class MakeVisitor>
 void visit_blends(const Stencil& stencil, const Graph& graph, const MatrixView& queries,
-                  const MatrixView* node_values, bool derivatives, MakeVisitor make_visitor) {
+                  const MatrixView* node_values, Blend::Need need, MakeVisitor make_visitor) {
   require_finite(queries, "points");
   // Beyond this distance squares overflow, and the values have long levelled off.
   const Matrix own = stencil.cloud().frame().to_own(queries).unaryExpr(
@@ -31,7 +35,7 @@ void visit_blends(const Stencil& stencil, const Graph& graph, const MatrixView& 
   const NeighborIndex& index = stencil.cloud().index();
   const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
   parallel_for(own.rows(), grain, [&](Index begin, Index end) {
-    Blend blend(stencil.cloud(), graph, monomials, stencil.degree() == 0, node_values, derivatives);
+    Blend blend(stencil.cloud(), graph, monomials, stencil.degree() == 0, node_values, need);
     auto visit = make_visitor(monomials);
     const Matrix run = own(std::span(order).subspan(begin, end - begin), Eigen::all);
     const NeighborTable near = index.nearest(run, Blend::neighbors(stencil.dimension()));
@@ -171,19 +175,21 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& qu
       Evaluation::zero(queries.rows(), node_values.cols(), cloud_.ambient_dimension(), wanted);
   if (node_values.cols() == 0) return result;
   visit_blends(
-      *this, *graph_, queries, &node_values, wanted.gradient || wanted.hessian || wanted.laplacian,
+      *this, *graph_, queries, &node_values,
+      need_for(wanted.gradient || wanted.hessian || wanted.laplacian),
       [&](const Monomials& monomials) { return Evaluator(*this, monomials, wanted, result); });
   return result;
 }
 
 SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
   std::vector<RowGroup> groups(queries.rows());
-  visit_blends(*this, *graph_, queries, nullptr, gradient, [&](const Monomials& monomials) {
-    return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols())](
-               Index query, const Parts& parts) mutable {
-      groups[query] = row_group(*this, parts, gradient, calculus);
-    };
-  });
+  visit_blends(*this, *graph_, queries, nullptr, need_for(gradient),
+               [&](const Monomials& monomials) {
+                 return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols())](
+                            Index query, const Parts& parts) mutable {
+                   groups[query] = row_group(*this, parts, gradient, calculus);
+                 };
+               });
   Index entries = 0;
   for (const RowGroup& group : groups) entries += group.weights.size();
   if (entries > std::numeric_limits<int>::max()) {
@@ -206,39 +212,41 @@ SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
 Matrix Stencil::tangents(const MatrixView& queries) const {
   const Index d = cloud_.ambient_dimension();
   Matrix result(queries.rows(), d * dimension_);
-  visit_blends(*this, *graph_, queries, nullptr, true, [&](const Monomials& monomials) {
-    return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols()), sum = Matrix(),
-            plane = Matrix(), turn = Matrix()](Index query, const Parts& parts) mutable {
-      // The nearest fit's axes, under the blend of every fit's projection on its plane.
-      const Matrix& axes = parts[0].fit->tangent;
-      sum.setZero(axes.rows(), axes.cols());
-      for (const Blend::Part& part : parts) {
-        calculus.move_to(part.place.data(), part.fit->embedding, 1);
-        plane = calculus.dual();
-        orthonormalize(plane, 0, dimension_);
-        turn.noalias() = part.weight * axes.lazyProduct(plane.transpose());
-        sum.noalias() += turn.lazyProduct(plane);
-      }
-      gradients_to_file(cloud_.frame(), sum, plane);
-      orthonormalize(plane, 0, dimension_);
-      Eigen::Map<Matrix>(&result(query, 0), d, dimension_) = plane.transpose();
-    };
-  });
+  visit_blends(
+      *this, *graph_, queries, nullptr, Blend::Need::kDerivatives, [&](const Monomials& monomials) {
+        return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols()), sum = Matrix(),
+                plane = Matrix(), turn = Matrix()](Index query, const Parts& parts) mutable {
+          // The nearest fit's axes, under the blend of every fit's projection on its plane.
+          const Matrix& axes = parts[0].fit->tangent;
+          sum.setZero(axes.rows(), axes.cols());
+          for (const Blend::Part& part : parts) {
+            calculus.move_to(part.place.data(), part.fit->embedding, 1);
+            plane = calculus.dual();
+            orthonormalize(plane, 0, dimension_);
+            turn.noalias() = part.weight * axes.lazyProduct(plane.transpose());
+            sum.noalias() += turn.lazyProduct(plane);
+          }
+          gradients_to_file(cloud_.frame(), sum, plane);
+          orthonormalize(plane, 0, dimension_);
+          Eigen::Map<Matrix>(&result(query, 0), d, dimension_) = plane.transpose();
+        };
+      });
   return result;
 }
 
 Vector Stencil::remoteness(const MatrixView& queries) const {
   Vector result(queries.rows());
   Vector radii(queries.rows());
-  visit_blends(*this, *graph_, queries, nullptr, false, [&](const Monomials& /*monomials*/) {
-    return [&](Index query, const Parts& parts) {
-      result[query] = radii[query] = 0;
-      for (const Blend::Part& part : parts) {
-        result[query] += part.weight * part.distance;
-        radii[query] += part.weight * part.fit->radius;
-      }
-    };
-  });
+  visit_blends(*this, *graph_, queries, nullptr, Blend::Need::kRadius,
+               [&](const Monomials& /*monomials*/) {
+                 return [&](Index query, const Parts& parts) {
+                   result[query] = radii[query] = 0;
+                   for (const Blend::Part& part : parts) {
+                     result[query] += part.weight * part.distance;
+                     radii[query] += part.weight * part.fit->radius;
+                   }
+                 };
+               });
   const Vector off_span = cloud_.frame().distance_from_span(queries) / cloud_.frame().scale;
   return (result.array().square() + off_span.array().square()).sqrt() / radii.array();
 }

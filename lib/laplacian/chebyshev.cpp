@@ -1,9 +1,11 @@
 #include <cmath>
-#include <cstdio>
 
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
 #include "heatfold/core/progress.hpp"
 #include "heatfold/core/random.hpp"
+#include "heatfold/laplacian/sparse_cholesky.hpp"
 #include "laplacian/block_operator.hpp"
 #include "laplacian/solvers.hpp"
 
@@ -16,7 +18,13 @@ constexpr double kFirstGain = 200;
 constexpr double kLaterGain = 5000;
 constexpr int kMostRounds = 40;
 
+/// The degree at which a Chebyshev polynomial reaches `gain` at t > 1.
+int degree_for(double gain, double t) {
+  return std::max(1, int(std::min(1e8, std::acosh(gain) / std::acosh(t) + 0.5)));
+}
+
 FloatMatrix random_block(const Laplacian& laplacian, Index columns) {
+  require_memory(16.0 * double(laplacian.cloud().size()) * double(columns), "this many modes");
   FloatMatrix block(laplacian.cloud().size(), columns);
   // Any start will do, so a window slides over one short random sequence.
   Random random(1);
@@ -32,31 +40,24 @@ FloatMatrix random_block(const Laplacian& laplacian, Index columns) {
   return block;
 }
 
-}  // namespace
+/// Damps, in place, what each column holds above `cut`. Returns false to give up.
+using BlockFilter =
+    std::function<bool(FloatMatrix& block, const Vector& eigenvalues, double cut, double gain)>;
+/// The error of new pairs, given the eigenvalues of the round before.
+using BlockError = std::function<double(const FloatMatrix& block, const Vector& eigenvalues,
+                                        const Vector& before)>;
 
-std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, double tolerance,
-                                     int most_sweeps) {
+/// Filters a block and projects on it, in turns. A block, unlike a Lanczos vector, sees every copy
+/// of a repeated eigenvalue.
+std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tolerance,
+                             const BlockFilter& filter, const BlockError& error_of) {
   const Index columns = block_size(count);
-  if (laplacian.cloud().size() < 4 * columns) return {};
-  const BlockOperator op(laplacian);
-  const auto degree_for = [&](double gain, double cut) {
-    return 1 + int(std::min(1e8, std::acosh(gain) /
-                                     std::acosh((op.ceiling() + cut) / (op.ceiling() - cut))));
-  };
-  // Weyl's law overestimates on a coarse graph, and the first round needs only a rough cut.
-  double cut = std::min(weyl_eigenvalue(laplacian, columns), op.ceiling() / 4);
-  if (std::getenv("V"))
-    fprintf(stderr, "chebyshev n %ld degree %d\n", laplacian.cloud().size(),
-            degree_for(kLaterGain, cut));
-  if (4.0 * degree_for(kLaterGain, cut) > most_sweeps) return {};
-
   FloatMatrix block = random_block(laplacian, columns);
   Vector eigenvalues = Vector::Zero(columns);
-  int sweeps = 0;
+  const double estimate = weyl_eigenvalue(laplacian, columns);
+  double cut = estimate;
   for (int round = 0; round < kMostRounds; ++round) {
-    const int degree = degree_for(round == 0 ? kFirstGain : kLaterGain, cut);
-    if (sweeps += degree; sweeps > 3 * most_sweeps) break;
-    op.filter(block, eigenvalues, cut, degree);
+    if (!filter(block, eigenvalues, cut, round == 0 ? kFirstGain : kLaterGain)) break;
     const DenseVectors filtered(std::move(block));
     Eigenpairs pairs;
     try {
@@ -65,17 +66,76 @@ std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, do
       break;
     }
     block = tall_product(filtered.values(), pairs.vectors);
+    const double error = error_of(block, pairs.values, eigenvalues);
     eigenvalues = pairs.values;
-    const double error =
-        op.residuals(block, eigenvalues).head(count).maxCoeff() / eigenvalues[count - 1];
-    if (std::getenv("V")) fprintf(stderr, " degree %d cut %g error %g\n", degree, cut, error);
     if (error < tolerance)
       return Modes{eigenvalues, std::make_shared<DenseVectors>(std::move(block))};
     report_progress(std::clamp(std::log(error) / std::log(tolerance), 0.0, 1.0));
-    cut = std::min(std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]),
-                   0.9 * op.ceiling());
+    cut = std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]);
+    // After one round the highest columns are still mostly noise.
+    if (round == 0) cut = std::min(cut, 1.1 * estimate);
   }
   return {};
+}
+
+}  // namespace
+
+std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, double tolerance,
+                                     int most_sweeps) {
+  if (laplacian.cloud().size() < 2 * block_size(count)) return {};
+  const BlockOperator op(laplacian);
+  const auto degree = [&](double gain, double cut) {
+    return degree_for(gain, (op.ceiling() + cut) / (op.ceiling() - cut));
+  };
+  const auto bounded = [&](double cut) { return std::min(cut, 0.8 * op.ceiling()); };
+  if (4.0 * degree(kLaterGain, bounded(weyl_eigenvalue(laplacian, block_size(count)))) >
+      most_sweeps)
+    return {};
+  Index sweeps_left = 3 * Index(most_sweeps);
+  return iterate(
+      laplacian, count, tolerance,
+      [&](FloatMatrix& block, const Vector& eigenvalues, double cut, double gain) {
+        sweeps_left -= degree(gain, bounded(cut));
+        if (sweeps_left >= 0)
+          op.filter(block, eigenvalues, bounded(cut), degree(gain, bounded(cut)));
+        return sweeps_left >= 0;
+      },
+      [&](const FloatMatrix& block, const Vector& eigenvalues, const Vector& /*before*/) {
+        return op.residuals(block, eigenvalues).head(count).maxCoeff() / eigenvalues[count - 1];
+      });
+}
+
+std::optional<Modes> inverse_chebyshev_modes(const Laplacian& laplacian, Index count) {
+  if (laplacian.cloud().size() < 2 * block_size(count)) return {};
+  const double shift = weyl_eigenvalue(laplacian, count);
+  const SparseCholesky factor(shifted_stiffness(laplacian, shift));
+  const Vector mass = laplacian.mass() / laplacian.volume();
+  // The operator σ(S + σM)⁻¹M has the eigenvalues σ / (ℓ + σ); t maps those above the cut to [−1,
+  // 1].
+  const auto filter = [&](FloatMatrix& block, const Vector& eigenvalues, double cut, double gain) {
+    const double stretch = 2 * (cut + shift) / shift;
+    const int degree = degree_for(gain, stretch - 1);
+    parallel_for(block.cols(), 16, [&](Index begin, Index end) {
+      Matrix x = block.middleCols(begin, end - begin).cast<double>();
+      Matrix previous = Matrix::Zero(x.rows(), x.cols());
+      for (int step = 0; step < degree; ++step) {
+        previous =
+            (step == 0 ? 1 : 2) * (stretch * factor.solve(mass.asDiagonal() * x) - x) - previous;
+        x.swap(previous);
+      }
+      const RowVector growth = eigenvalues.segment(begin, end - begin).unaryExpr([&](double value) {
+        return std::cosh(degree * std::acosh(std::max(1.0, stretch * shift / (value + shift) - 1)));
+      });
+      block.middleCols(begin, end - begin) = (x.array().rowwise() / growth.array()).cast<float>();
+    });
+    return true;
+  };
+  // A round gains about two digits, so what is left is far less than this last change.
+  return iterate(
+      laplacian, count, 2e-4, filter,
+      [&](const FloatMatrix& /*block*/, const Vector& eigenvalues, const Vector& before) {
+        return (eigenvalues - before).head(count).cwiseAbs().maxCoeff() / eigenvalues[count - 1];
+      });
 }
 
 }  // namespace heatfold

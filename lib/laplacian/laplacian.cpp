@@ -116,9 +116,6 @@ Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
   int degree = shape.neighbors == 0 ? 0 : std::min(highest_degree(m), shape.noisy ? 2 : 3);
   if (weighting == Weighting::kVoronoi) {
     weighted = cell_weights(cloud, shape);
-    if (std::getenv("V"))
-      fprintf(stderr, "shape %d %ld %d agreement %g\n", m, shape.neighbors, shape.noisy,
-              weighted.agreement);
     if (weighted.graph.targets.empty() ||
         (!options.weighting && weighted.agreement < kLeastAgreement)) {
       weighting = Weighting::kGaussian;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "heatfold/core/error.hpp"
+#include "heatfold/core/limits.hpp"
 #include "heatfold/core/progress.hpp"
 #include "heatfold/core/random.hpp"
 #include "heatfold/laplacian/sparse_cholesky.hpp"
@@ -29,7 +30,7 @@ class InvertedLaplacian {
 
   InvertedLaplacian(const Laplacian& laplacian, double shift)
       : root_mass_((laplacian.mass() / laplacian.volume()).cwiseSqrt()),
-        factor_(shifted(laplacian, shift)) {}
+        factor_(shifted_stiffness(laplacian, shift)) {}
 
   Index rows() const { return root_mass_.size(); }
   Index cols() const { return rows(); }
@@ -51,15 +52,6 @@ class InvertedLaplacian {
   double progress = 0;
 
  private:
-  static SparseMatrix shifted(const Laplacian& laplacian, double shift) {
-    SparseMatrix matrix = laplacian.stiffness() / (shift * laplacian.volume());
-    for (Index i = 0; i < matrix.rows(); ++i) {
-      const double mass = laplacian.mass()[i] / laplacian.volume();
-      matrix.coeffRef(i, i) += mass > 0 ? mass : 1;
-    }
-    return matrix;
-  }
-
   Vector root_mass_;
   SparseCholesky factor_;
 };
@@ -108,6 +100,7 @@ void find_all_copies(InvertedLaplacian& op, Index count) {
 Modes shift_invert_modes(const Laplacian& laplacian, Index count) {
   // Far below the wanted eigenvalues, yet far from the singular zero.
   const double shift = weyl_eigenvalue(laplacian, count) / 50;
+  require_memory(48.0 * double(laplacian.cloud().size()) * double(count), "this many modes");
   InvertedLaplacian op(laplacian, shift);
   const Index size = op.rows();
   const Index pieces = laplacian.components();

@@ -20,6 +20,10 @@ Modes shift_invert_modes(const Laplacian& laplacian, Index count);
 std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, double tolerance,
                                      int most_sweeps);
 
+/// The same iteration on (S + σM)⁻¹M, through a Cholesky factor: for many modes, at which Lanczos
+/// is slow, when M⁻¹S is too badly conditioned. Gives nothing if it does not converge.
+std::optional<Modes> inverse_chebyshev_modes(const Laplacian& laplacian, Index count);
+
 /// Solves on landmarks and lifts the result. Gives nothing if the cloud is too small for that, or
 /// if the result fails its check.
 std::optional<Modes> two_level_modes(const Laplacian& laplacian, Index count);
@@ -31,6 +35,9 @@ Eigenpairs rayleigh_ritz(const Laplacian& laplacian, const NodeVectors& vectors)
 /// The modes of eigenvalue zero, one for each of the first `count` pieces, as mean-square-1
 /// columns.
 Matrix piece_indicators(const Laplacian& laplacian, Index count);
+
+/// (S + σM) / (σ × volume), which has no units, with ones for the strays.
+SparseMatrix shifted_stiffness(const Laplacian& laplacian, double shift);
 
 /// How many vectors an iteration for `count` modes works with.
 Index block_size(Index count);

@@ -8,11 +8,6 @@
 
 namespace heatfold {
 
-inline double tune(const char* name, double value) {
-  const char* s = std::getenv(name);
-  return s ? std::atof(s) : value;
-}
-
 /// Builds one node's Voronoi cell in its tangent plane, for dimension M in D coordinates.
 template <int M, int D>
 class TangentCell {
@@ -44,6 +39,8 @@ class TangentCell {
     }
     cell_.measure(spread ? hole_radius_ : 0, measure_);
     collect_claims();
+    // Along a wire, all the mass moves in one direction instead of M.
+    if (!spread) mass_ *= M;
   }
 
   const std::vector<Claim>& claims() const { return claims_; }
@@ -89,11 +86,22 @@ class TangentCell {
   bool find_tangent() {
     for (size_t patch = kPatch;; patch *= 2) {
       if (patch > found_.size()) fetch(Index(patch));
-      if (fit_patch(std::min(patch, found_.size()))) return true;
+      const size_t count = std::min(patch, found_.size());
+      if (fit_patch(count) && (count <= kPatch || has_side_neighbor())) return true;
       if (patch > found_.size() || Index(patch) >= widest_) break;
     }
     fit_patch(std::min(kPatch, found_.size()));
     return false;
+  }
+
+  /// Whether some node lies beside the line that the nearest ones follow. If none does, the patch
+  /// spreads only because that line bends.
+  bool has_side_neighbor() const {
+    const Offset ahead = offsets_.row(kPatch - 2).normalized();
+    return (offsets_.lazyProduct(ahead.transpose()).array().square() <
+            0.25 * offsets_.rowwise().squaredNorm().array())
+        .tail(offsets_.rows() - kPatch + 1)
+        .any();
   }
 
   bool fit_patch(size_t count) {
@@ -211,7 +219,7 @@ class TangentCell {
   }
 
   static constexpr double kWireWidth = M == 2 ? 0.03 : 0.003;
-  const double kRound = tune("ROUND", 0.25);
+  static constexpr double kRound = 0.25;
 
   const Matrix& nodes_;
   NeighborSource source_;

@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 #include <utility>
 
@@ -11,7 +11,6 @@
 #include "laplacian/dispersion.hpp"
 #include "laplacian/lifted_vectors.hpp"
 #include "laplacian/solvers.hpp"
-#include "laplacian/tangent_cell.hpp"
 #include "laplacian/weights.hpp"
 
 namespace heatfold {
@@ -20,8 +19,8 @@ namespace {
 /// Landmarks for each mode, by dimension: about ten to the shortest wavelength, six in a solid.
 constexpr double kLandmarksPerMode[] = {12, 40, 70};
 /// Mean relative differences of eigenvalues: between the levels, and between two polishing rounds.
-const double kLevelsAgree = tune("AGREE", 4e-3);
-const double kPolished = tune("POL", 6e-3);
+constexpr double kLevelsAgree = 4e-3;
+constexpr double kPolished = 6e-3;
 constexpr double kHopeless = 0.25;
 constexpr int kMostPolishes = 6;
 /// The most numbers in a block that is polished. Past it, more landmarks are the cheaper cure.
@@ -105,13 +104,11 @@ std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Inde
   FloatMatrix block = start.vectors->all_rows(laplacian.cloud().size());
   Vector eigenvalues = start.eigenvalues;
   for (int round = 0; round < kMostPolishes; ++round) {
-    const double shift = tune("SHIFT", 1) * eigenvalues[count - 1];
+    const double shift = eigenvalues[count - 1];
     op.relax(block, eigenvalues, shift, op.relaxation_steps(shift));
     const DenseVectors relaxed(std::move(block));
     const Eigenpairs pairs = rayleigh_ritz(laplacian, relaxed);
     const double change = mean_change(eigenvalues, pairs.values, laplacian.components(), count);
-    if (tune("V", 0))
-      fprintf(stderr, " polish %d steps: change %g\n", op.relaxation_steps(shift), change);
     eigenvalues = pairs.values;
     if (change < kPolished) return Modes{eigenvalues, relaxed.times(pairs.vectors)};
     block = tall_product(relaxed.values(), pairs.vectors);
@@ -124,10 +121,9 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   const Index columns = block_size(count);
   if (Index(landmarks.nodes.size()) < 4 * columns) return {};
   const std::optional<Laplacian> coarse = coarse_laplacian(laplacian, landmarks);
-  if (tune("V", 0))
-    fprintf(stderr, "landmarks %ld of %ld ok %d\n", landmarks.nodes.size(), wanted, bool(coarse));
   if (!coarse) return {};
-  std::optional<Modes> rough = chebyshev_modes(*coarse, count, tune("CT", 1e-2), 2000);
+  std::optional<Modes> rough = chebyshev_modes(*coarse, count, 1e-2, 2000);
+  if (!rough) rough = inverse_chebyshev_modes(*coarse, count);
   if (!rough) rough = shift_invert_modes(*coarse, columns);
 
   const auto lifted = LiftedVectors::fit(laplacian, std::move(landmarks), *coarse,
@@ -138,7 +134,6 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   // The two levels are independent discretisations. Where they agree, both are right.
   const double disagreement = mean_change(
       undispersed(*coarse, *rough), undispersed(laplacian, modes), laplacian.components(), count);
-  if (tune("V", 0)) fprintf(stderr, "disagreement %g\n", disagreement);
   if (disagreement < kLevelsAgree) return modes;
   if (!(disagreement < kHopeless) || double(laplacian.cloud().size() * columns) > kLargestBlock)
     return {};

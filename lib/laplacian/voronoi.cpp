@@ -1,5 +1,4 @@
 #include <cmath>
-#include <cstdio>
 
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
@@ -22,12 +21,7 @@ double hole_ratio(const Matrix& nodes, Index widest, NeighborSource source) {
     if (cell.enclosed()) extents.push_back(cell.extent());
   }
   if (extents.empty()) return kWidest;
-  if (tune("V", 0)) fprintf(stderr, "extent %g\n", quantile(extents, 0.8));
-  return std::clamp((M == 1   ? 25
-                     : M == 2 ? tune("HOLE", 1.9)
-                              : tune("HOLE3", 1.4)) *
-                        quantile(extents, 0.8),
-                    0.5, kWidest);
+  return std::clamp((M == 1 ? 25 : M == 2 ? 1.9 : 1.4) * quantile(extents, 0.8), 0.5, kWidest);
 }
 
 /// A change to a claim's weight, and the node whose mass follows it.
@@ -110,8 +104,6 @@ WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
                      : nodes.cols() == 3 ? cell_claims<2, 3>
                                          : cell_claims<2, kAny>;
   Claims claims = build(nodes, widest, make_source);
-  if (tune("V", 0))
-    fprintf(stderr, "open %ld\n", std::count(claims.enclosed.begin(), claims.enclosed.end(), 0));
   claims.pair_up();
   defer_to_enclosed(nodes, dimension, claims);
   return reconcile(std::move(claims));

@@ -46,6 +46,8 @@ TEST(Solvers, MatchADenseSolveAndLoseNoRepeatedEigenvalue) {
       expect_modes(laplacian, shift_invert_modes(laplacian, count), expected.head(count), 1e-7);
       expect_modes(laplacian, chebyshev_modes(laplacian, count, 3e-4, 10'000).value(),
                    expected.head(count), 1e-5);
+      expect_modes(laplacian, inverse_chebyshev_modes(laplacian, count).value(),
+                   expected.head(count), 1e-5);
     }
   }
 }
