@@ -64,7 +64,9 @@ MergeRule merge_rule(const Matrix& nodes, const NeighborIndex& index) {
     gaps.push_back(clump.gap);
   }
   if (widths.empty()) return {};
-  return {std::min(2 * quantile(widths, 0.9), median(gaps) / 5), size_t(widespread ? 2 : 4)};
+  const double distance = std::min(2 * quantile(widths, 0.9) + 1e-12, median(gaps) / 5);
+  // Two random points can be that close by chance, unless the distance is minute.
+  return {distance, size_t(widespread || distance < 1e-4 * spacing ? 2 : 4)};
 }
 
 }  // namespace

@@ -11,8 +11,9 @@ namespace {
 /// Whether some of the patch lies far off the tangent plane, and far more so than noise would put
 /// it.
 bool meets_another_sheet(const LocalFit& fit) {
-  const Vector heights = fit.offsets.rowwise().squaredNorm() -
-                         fit.offsets.lazyProduct(fit.tangent.transpose()).rowwise().squaredNorm();
+  const Matrix centred = fit.offsets.rowwise() - fit.offsets.colwise().mean();
+  const Vector heights = centred.rowwise().squaredNorm() -
+                         centred.lazyProduct(fit.tangent.transpose()).rowwise().squaredNorm();
   const double highest = heights.maxCoeff();
   return highest > 0.4 * fit.radius * fit.radius && highest > 3 * heights.mean();
 }

@@ -78,7 +78,7 @@ LocalShape allow_for_noise(const Matrix& nodes, const NeighborTable& near, Local
   shape.noisy = shape.neighbors > settled;
   shape.neighbors = std::min(std::max(shape.neighbors, settled), near.nodes.cols());
   double scatter = LocalVariances(nodes, near, shape.neighbors).scatter(shape.dimension);
-  while (scatter > kHarmlessScatter * (shape.noisy ? 10 : 1) &&
+  while (scatter > kHarmlessScatter * (shape.noisy ? 2.5 * shape.dimension * shape.dimension : 1) &&
          2 * shape.neighbors <= std::min(near.nodes.cols(), nodes.rows() / 8)) {
     const double wider = LocalVariances(nodes, near, 2 * shape.neighbors).scatter(shape.dimension);
     if (wider > 0.85 * scatter) break;

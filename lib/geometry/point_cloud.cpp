@@ -105,16 +105,19 @@ void merge_nodes(const std::vector<Node>& leaders, Matrix& nodes, std::vector<No
   for (Node& node : node_of_row) node = renumbered[node];
 }
 
-/// Sorting has put copies side by side. Returns nothing if there are none.
+/// Sorting has put copies side by side, or nearly so. Returns nothing if there are none.
 std::vector<Node> copy_leaders(const Matrix& nodes) {
   std::vector<Node> leaders(nodes.rows());
   bool any = false;
   for (Node node = 1; node < nodes.rows(); ++node) {
-    const Node last = leaders[node - 1];
-    const bool copy = std::abs(nodes(node, 0) - nodes(last, 0)) < kSamePoint &&
-                      (nodes.row(node) - nodes.row(last)).norm() < kSamePoint;
-    leaders[node] = copy ? last : node;
-    any |= copy;
+    leaders[node] = node;
+    for (Node other = node - 1; other >= std::max(0, node - 4) && leaders[node] == node; --other) {
+      if (std::abs(nodes(node, 0) - nodes(other, 0)) < kSamePoint &&
+          (nodes.row(node) - nodes.row(leaders[other])).norm() < kSamePoint) {
+        leaders[node] = leaders[other];
+        any = true;
+      }
+    }
   }
   if (!any) leaders.clear();
   return leaders;

@@ -67,14 +67,13 @@ Matching match_claims(Claims& claims, DisjointSets& pieces) {
 }
 
 /// Each node's piece, or −1 for a stray.
-std::vector<Node> settle_pieces(const Claims& claims, const std::vector<Link>& one_sided,
+std::vector<Node> settle_pieces(Claims& claims, const std::vector<Link>& one_sided,
                                 DisjointSets& pieces) {
   std::vector<Node> sizes = pieces.sizes();
   std::vector<Node> piece = pieces.labels();
   for (const Link& link : one_sided) {
-    if (claims.mass[link.target] == 0) continue;
-    if (claims.all_trusted ||
-        (claims.enclosed[link.source] != 0 && sizes[piece[link.source]] >= kSmallestPiece)) {
+    const bool trusted = claims.enclosed[link.source] != 0 || claims.of(link.target).empty();
+    if (claims.all_trusted || (trusted && sizes[piece[link.source]] >= kSmallestPiece)) {
       pieces.join(link.source, link.target);
     }
   }

@@ -42,7 +42,6 @@ class Claims {
   /// Fills in the reverse weights, once all claims are added.
   void pair_up();
 
-  /// Zero marks a node that knows itself to be a stray.
   Vector mass;
   /// Whether the node's neighbours surround it. Only then can its claim alone join two pieces.
   std::vector<std::uint8_t> enclosed;

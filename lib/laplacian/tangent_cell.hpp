@@ -8,28 +8,34 @@
 
 namespace heatfold {
 
+struct CellScale {
+  /// The fewest and the most nodes in a neighbourhood.
+  Index narrowest;
+  Index widest;
+  /// An empty ball this many times as wide as a node's neighbourhood is a hole.
+  double hole_ratio;
+};
+
 /// Builds one node's Voronoi cell in its tangent plane, for dimension M in D coordinates.
 template <int M, int D>
 class TangentCell {
  public:
-  /// `hole_ratio`: an empty ball this many times as wide as a node's neighbourhood is a hole.
-  TangentCell(const Matrix& nodes, NeighborSource source, Index widest, double hole_ratio)
+  TangentCell(const Matrix& nodes, NeighborSource source, const CellScale& scale)
       : nodes_(nodes),
         source_(std::move(source)),
-        widest_(widest),
-        hole_ratio_(hole_ratio),
+        scale_(scale),
         tangent_(M, nodes.cols()),
         offset_(nodes.cols()) {}
 
   void build(Node node) {
     node_ = node;
-    fetch(kFirstFetch);
+    fetch(std::max(kFirstFetch, scale_.narrowest));
     claims_.clear();
     mass_ = 0;
     measure_.enclosed = false;
     if (is_aloof()) return;
     const bool spread = find_tangent();
-    hole_radius_ = hole_ratio_ * radius_;
+    hole_radius_ = scale_.hole_ratio * radius_;
     cell_.reset(1.01 * hole_radius_);
     if (!spread) {
       // A wire among sheets, or a sheet among solids: only the nearest nodes are linked.
@@ -48,6 +54,9 @@ class TangentCell {
   bool enclosed() const { return measure_.enclosed; }
   /// The distance of the farthest corner, over the radius of the neighbourhood.
   double extent() const { return std::sqrt(cell_.squared_radius()) / radius_; }
+
+  /// The nodes in that neighbourhood.
+  Index neighbors() const { return offsets_.rows() + 1; }
 
  private:
   using Cell = VoronoiCell<M>;
@@ -84,11 +93,11 @@ class TangentCell {
   /// Widens the neighbourhood until it extends in M directions, as on scan lines at first it does
   /// not. Returns whether it came to.
   bool find_tangent() {
-    for (size_t patch = kPatch;; patch *= 2) {
+    for (size_t patch = std::max<size_t>(kPatch, scale_.narrowest);; patch *= 2) {
       if (patch > found_.size()) fetch(Index(patch));
       const size_t count = std::min(patch, found_.size());
       if (fit_patch(count) && (count <= kPatch || has_side_neighbor())) return true;
-      if (patch > found_.size() || Index(patch) >= widest_) break;
+      if (patch > found_.size() || Index(patch) >= scale_.widest) break;
     }
     fit_patch(std::min(kPatch, found_.size()));
     return false;
@@ -182,7 +191,7 @@ class TangentCell {
         if (found_[next].squared_distance > reach()) return;
         cut_by(found_[next]);
       }
-      if (Index(next) >= 2 * widest_) return;
+      if (Index(next) >= 2 * scale_.widest) return;
       const double done = found_.back().squared_distance;
       fetch(2 * Index(next));
       if (found_.size() <= next) return;
@@ -223,8 +232,7 @@ class TangentCell {
 
   const Matrix& nodes_;
   NeighborSource source_;
-  Index widest_;
-  double hole_ratio_;
+  CellScale scale_;
 
   Node node_ = 0;
   std::vector<Neighbor> found_;

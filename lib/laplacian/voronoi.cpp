@@ -9,19 +9,26 @@ namespace {
 
 constexpr Index kCellProbes = 200;
 
-/// Random points leave wide gaps that are not holes; in a grid a narrow gap already is one. So the
-/// size of a hole is set from the cells that the cloud has.
+/// Random points leave wide gaps that are not holes; in a grid a narrow gap already is one; on scan
+/// lines only a wide neighbourhood shows the surface. So the scale is set from sample cells.
 template <int M, int D>
-double hole_ratio(const Matrix& nodes, Index widest, NeighborSource source) {
-  constexpr double kWidest = M == 1 ? 3 : 1.25;
-  TangentCell<M, D> cell(nodes, std::move(source), widest, kWidest);
+CellScale cell_scale(const Matrix& nodes, Index widest, NeighborSource source) {
+  constexpr double kWidestHole = M == 1 ? 3 : 1.25;
+  // For random points these make a gap that is taken for a hole about one in 10⁵.
+  constexpr double kHoleOverCell = M == 1 ? 25 : M == 2 ? 1.9 : 1.4;
+  CellScale scale{0, widest, kWidestHole};
+  TangentCell<M, D> cell(nodes, std::move(source), scale);
   std::vector<double> extents;
+  std::vector<double> neighbors;
   for (const Node node : probe_nodes(nodes.rows(), kCellProbes)) {
     cell.build(node);
-    if (cell.enclosed()) extents.push_back(cell.extent());
+    if (!cell.enclosed()) continue;
+    extents.push_back(cell.extent());
+    neighbors.push_back(double(cell.neighbors()));
   }
-  if (extents.empty()) return kWidest;
-  return std::clamp((M == 1 ? 25 : M == 2 ? 1.9 : 1.4) * quantile(extents, 0.8), 0.5, kWidest);
+  if (extents.empty()) return scale;
+  return {Index(quantile(neighbors, 0.3)), widest,
+          std::clamp(kHoleOverCell * quantile(extents, 0.8), 0.5, kWidestHole)};
 }
 
 /// A change to a claim's weight, and the node whose mass follows it.
@@ -48,7 +55,7 @@ void find_amendments(Claims& claims, Node node, std::vector<Amendment>& found) {
       if (reverse == 0 && !share_neighbor(claims, node, claim.target)) {
         found.push_back({&claim, -claim.weight, node, node});
       }
-    } else if (claims.enclosed[node] != 0 && claims.mass[claim.target] > 0 &&
+    } else if ((claims.enclosed[node] != 0 || claims.of(claim.target).empty()) &&
                claim.weight > reverse) {
       // The two views are averaged later, so this makes the enclosed one count in full.
       found.push_back({&claim, claim.weight - reverse, node, claim.target});
@@ -79,10 +86,10 @@ void defer_to_enclosed(const Matrix& nodes, int dimension, Claims& claims) {
 template <int M, int D>
 Claims cell_claims(const Matrix& nodes, Index widest,
                    const std::function<NeighborSource()>& make_source) {
-  const double ratio = hole_ratio<M, D>(nodes, widest, make_source());
+  const CellScale scale = cell_scale<M, D>(nodes, widest, make_source());
   Claims claims(nodes.rows());
   parallel_for(nodes.rows(), Claims::kGrain, [&](Index begin, Index end) {
-    TangentCell<M, D> cell(nodes, make_source(), widest, ratio);
+    TangentCell<M, D> cell(nodes, make_source(), scale);
     for (Index node = begin; node < end; ++node) {
       cell.build(Node(node));
       claims.add(node, cell.claims());
