@@ -2,6 +2,7 @@
 
 #include "heatfold/analysis/forecast.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/report/results.hpp"
 #include "model_target.hpp"
 #include "study_input.hpp"
 
@@ -19,6 +20,7 @@ class CurveCommand final : public Command {
                 "Multiples of a model's labels (default: 1,2,4,10)");
     options.add("--samples N,N", curves_.labels, "Numbers of labels (default: 1000)");
     options.add("--regularization L,L", curves_.regularizations, "(default: around the best)");
+    options.output("--report FILE", report_, "Write an HTML report");
     input_.declare(options);
   }
 
@@ -28,7 +30,9 @@ class CurveCommand final : public Command {
     if (!manifold || std::filesystem::is_regular_file(subject_)) return forecast_summary();
     StudyOptions options = input_.options();
     options.manifold = subject_;
-    return summary_of(options, curve_study(options, curves_));
+    const Study study = curve_study(options, curves_);
+    if (!report_.empty()) write_html(report_, study_report(study));
+    return summary_of(options, study);
   }
 
  private:
@@ -37,6 +41,7 @@ class CurveCommand final : public Command {
     const Forecast result = naming(subject_, [&] {
       return forecast(model, {forecast_.factors, output_named(model, target_)});
     });
+    if (!report_.empty()) write_html(report_, forecast_report(result));
     std::vector<Summary> rows;
     rows.reserve(result.rows.size());
     for (const ForecastRow& row : result.rows) {
@@ -63,6 +68,7 @@ class CurveCommand final : public Command {
   ForecastOptions forecast_;
   CurveOptions curves_;
   StudyInput input_;
+  std::string report_;
 };
 
 const Register<CurveCommand> kCurve("curve",

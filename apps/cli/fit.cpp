@@ -2,6 +2,7 @@
 
 #include "cloud_input.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/report/results.hpp"
 
 namespace heatfold::cli {
 namespace {
@@ -48,6 +49,7 @@ class FitCommand final : public Command {
              "The columns to learn; an empty cell is unlabelled")
         .required();
     options.output("-o,--output MODEL", output_, "Where to save the model").required();
+    options.output("--report FILE", report_, "Write an HTML report");
     input_.declare(options);
     options.flag("--classify", input_.columns.classify, "The target holds classes");
     options.add("--weights COL", weights_, "A column with the weight of each label");
@@ -89,6 +91,11 @@ class FitCommand final : public Command {
     model.write(output_);
     Summary summary = file.summary();
     describe_fit(model, summary);
+    if (!report_.empty()) {
+      Report report = fit_report(model, points);
+      report.warnings = summary.warnings();
+      write_html(report_, report);
+    }
     return summary;
   }
 
@@ -119,6 +126,7 @@ class FitCommand final : public Command {
   std::string weights_;
   std::string spectrum_;
   std::string output_;
+  std::string report_;
 };
 
 const Register<FitCommand> kFit("fit", "Learn functions on a cloud from its labelled points");

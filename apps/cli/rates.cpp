@@ -1,3 +1,4 @@
+#include "heatfold/report/results.hpp"
 #include "study_input.hpp"
 
 namespace heatfold::cli {
@@ -8,6 +9,7 @@ class RatesCommand final : public Command {
   void declare(Options& options) override {
     options.add("MANIFOLD", input_.given.manifold, "circle, sphere, torus or ball").required();
     options.add("--samples N,N", rates_.labels, "Numbers of labels (default: 1000 to 16000)");
+    options.output("--report FILE", report_, "Write an HTML report");
     input_.declare(options);
     options
         .add("--schedule NAME", rates_.schedule,
@@ -18,11 +20,14 @@ class RatesCommand final : public Command {
 
   Summary run() const override {
     const StudyOptions options = input_.options();
-    return summary_of(options, rate_study(options, rates_));
+    const Study study = rate_study(options, rates_);
+    if (!report_.empty()) write_html(report_, study_report(study));
+    return summary_of(options, study);
   }
 
  private:
   StudyInput input_;
+  std::string report_;
   RateOptions rates_;
 };
 

@@ -28,7 +28,11 @@ void bind_evaluation(nb::module_& module) {
       [](const Model& model, const MatrixView& points, const VectorView& values,
          const MatrixView& gradients, const std::vector<double>& orders, std::optional<double> time,
          Index output) {
-        return evaluate_model(model, {.points = points, .values = values, .gradients = gradients},
+        return evaluate_model(model,
+                              {.points = points,
+                               .values = values,
+                               .gradients = gradients,
+                               .geographic = model.schema().geographic},
                               {.norm_orders = orders, .time = time, .output = output});
       },
       "model"_a, "points"_a, "values"_a, "gradients"_a, "orders"_a, "time"_a, "output"_a,

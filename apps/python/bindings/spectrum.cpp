@@ -75,7 +75,8 @@ void bind_spectrum(nb::module_& module) {
           [](const Spectrum& self, const std::filesystem::path& path) {
             self.save().write(path, "spectrum");
           },
-          "path"_a, kUnlocked, "Write the file that `heatfold fit --spectrum` reads.")
+          "path"_a, kUnlocked,
+          "Write it, for `load_spectrum`; a learnt one also for `heatfold fit --spectrum`.")
       .def("__repr__", [](nb::pointer_and_handle<Spectrum> self) {
         return nb::str("<{} of {} levels, dimension {}, volume {:.5g}>")
             .format(self.h.type().attr("__name__"), self.p->levels(), self.p->dimension(),
