@@ -9,12 +9,13 @@ namespace heatfold::cli {
 struct SampleInput {
   std::string shape;
   SampleOptions given;
+  std::optional<double> radius;
   bool curved = false;
 
   void declare(Options& options, const std::string& shapes) {
     options.add("MANIFOLD", shape, shapes).required();
     options.add("--dim M", given.dimension, "Intrinsic dimension (default 2)");
-    options.add("--radius R", given.radius, "Radius, or scale (default 1)");
+    options.add("--radius R", radius, "Radius, or scale (default 1)");
     options.add("--uneven RATIO", given.uneven, "Highest density over lowest (default 1)");
     options.flag("--curved", curved, "Map each coordinate x to ρ(cos(x/ρ), sin(x/ρ))");
     options.add("--curve-radius RHO", given.curved, "ρ of --curved (default: the radius)");
@@ -25,6 +26,7 @@ struct SampleInput {
 
   SampleOptions options() const {
     SampleOptions result = given;
+    result.radius = radius.value_or(1);
     if (curved && !result.curved) result.curved = result.radius;
     return result;
   }

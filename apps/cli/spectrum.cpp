@@ -1,5 +1,5 @@
 #include "cloud_input.hpp"
-#include "heatfold/laplacian/learnt_spectrum.hpp"
+#include "heatfold/laplacian/refine.hpp"
 #include "heatfold/report/results.hpp"
 
 namespace heatfold::cli {
@@ -10,6 +10,7 @@ class SpectrumCommand final : public Command {
   void declare(Options& options) override {
     input_.declare(options);
     options.add("--modes K", wanted_.modes, "Eigenpairs, counting the constant (default: 100)");
+    options.flag("--refine", refine_, "Refine to high order, on a smooth closed manifold");
     options.output("-o,--output FILE", output_, "Save the spectrum, for fit and embed");
     options.output("--vectors FILE", vectors_, "Write the mass-orthonormal eigenvectors");
     options.output("--mass FILE", mass_, "Write the mass of each row");
@@ -25,8 +26,12 @@ class SpectrumCommand final : public Command {
     const bool placed = places_points(vectors_) || places_points(mass_);
     const Laplacian laplacian = weights_.build(placed ? points : std::exchange(points, {}), file);
 
-    const LearntSpectrum spectrum = learn_spectrum(laplacian, wanted_);
+    const Refinement result = refine_ ? refine_spectrum(laplacian, wanted_)
+                                      : Refinement{learn_spectrum(laplacian, wanted_)};
+    const LearntSpectrum& spectrum = result.spectrum;
     describe(spectrum.laplacian(), summary);
+    if (refine_) summary.add("refined", result.refined).warn(result.warnings);
+    if (result.error_estimate) summary.add("error_estimate", *result.error_estimate);
     summary.add("eigenvalues", spectrum.eigenvalues());
     if (spectrum.modes() < wanted_.modes) {
       summary.warn({"the cloud has only " + std::to_string(spectrum.modes()) + " modes"});
@@ -63,6 +68,7 @@ class SpectrumCommand final : public Command {
   CloudInput input_;
   LaplacianInput weights_;
   SpectrumOptions wanted_;
+  bool refine_ = false;
   std::string output_;
   std::string vectors_;
   std::string mass_;

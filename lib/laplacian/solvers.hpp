@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "heatfold/core/dense.hpp"
+#include "heatfold/laplacian/landmarks.hpp"
 #include "laplacian/node_vectors.hpp"
 
 namespace heatfold {
@@ -23,6 +24,10 @@ std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, do
 /// The same iteration on (S + σM)⁻¹M, through a Cholesky factor: for many modes, at which Lanczos
 /// is slow, when M⁻¹S is too badly conditioned. Gives nothing if it does not converge.
 std::optional<Modes> inverse_chebyshev_modes(const Laplacian& laplacian, Index count);
+
+/// The landmarks' own Laplacian. Their neighbours are found along the fine graph, so that sheets
+/// closer together than the landmarks stay apart.
+std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks& landmarks);
 
 /// Solves on landmarks and lifts the result. Gives nothing if the cloud is too small for that, or
 /// if the result fails its check.

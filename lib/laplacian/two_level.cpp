@@ -61,8 +61,8 @@ Graph adjacency(const Graph& fine, const Landmarks& landmarks) {
   return graph;
 }
 
-/// The landmarks' own Laplacian. Their neighbours are found along the fine graph, so that sheets
-/// closer together than the landmarks stay apart.
+}  // namespace
+
 std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks& landmarks) {
   const PointCloud cloud(fine.cloud().nodes()(landmarks.nodes, Eigen::all), fine.cloud().frame());
   const Matrix& nodes = cloud.nodes();
@@ -91,6 +91,8 @@ std::optional<Laplacian> coarse_laplacian(const Laplacian& fine, const Landmarks
   if (coarse.components() != fine.components()) return {};
   return coarse;
 }
+
+namespace {
 
 double mean_change(const Vector& from, const Vector& to, Index first, Index count) {
   return (from.segment(first, count - first).array() / to.segment(first, count - first).array() - 1)

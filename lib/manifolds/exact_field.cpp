@@ -149,17 +149,19 @@ Matrix row_products(const Matrix& left, const Matrix& right) {
 }
 
 class ZonalField final : public ExtendedField {
+  static constexpr Index kExpectedQueries = 1000;
+
  public:
   ZonalField(const Manifold& manifold, Vector series, Matrix centres, Matrix coefficients)
       : ExtendedField(manifold, std::move(coefficients)),
         series_(std::move(series)),
         centres_(std::move(centres)),
-        value_(manifold.dimension, series_),
+        value_(manifold.dimension, series_, kExpectedQueries * centres_.rows()),
         slope_(value_.derivative()),
         bend_(slope_.derivative()),
-        laplacian_(
-            manifold.dimension,
-            series_.cwiseProduct(ExactSpectrum(manifold, series_.size()).laplacian_power(1))) {}
+        laplacian_(manifold.dimension,
+                   series_.cwiseProduct(ExactSpectrum(manifold, series_.size()).laplacian_power(1)),
+                   kExpectedQueries * centres_.rows()) {}
 
   Archive save() const override {
     Archive archive = ExtendedField::save();

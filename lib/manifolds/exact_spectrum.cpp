@@ -111,7 +111,7 @@ Matrix ExactSpectrum::kernel(const VectorView& weights, const MatrixView& x,
   if (manifold_.is_torus() && !manifold_.is_sphere()) {
     return wave_kernel(manifold_, listed_weights(*this, weights), left, right);
   }
-  const ZonalSeries series(dimension(), zonal_coefficients(*this, weights));
+  const ZonalSeries series(dimension(), zonal_coefficients(*this, weights), x.rows() * y.rows());
   return zonal_kernel(series, left, right, manifold_.space == Space::kBall);
 }
 

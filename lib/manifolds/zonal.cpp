@@ -1,19 +1,68 @@
 #include "manifolds/zonal.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
 
 namespace heatfold {
+namespace {
 
-ZonalSeries::ZonalSeries(int dimension, const Vector& coefficients) : dimension_(dimension) {
+// With a panel for each term, no wave turns by more than a radian from a panel's middle.
+constexpr Index kTableNodes = 14;
+
+}  // namespace
+
+ZonalSeries::ZonalSeries(int dimension, const Vector& coefficients, Index uses)
+    : dimension_(dimension), uses_(uses) {
   double negligible = 1e-18 * coefficients.lpNorm<1>();
   Index count = coefficients.size();
   while (count > 0 && (negligible -= std::abs(coefficients[count - 1])) >= 0) --count;
   coefficients_ = coefficients.head(count);
   rise_ = Vector::NullaryExpr(count + 1, [&](Index k) { return gegenbauer_rise(dimension, k); });
+  if (count > 192 && uses > 8 * kTableNodes * count) tabulate();
+}
+
+void ZonalSeries::tabulate() {
+  const Index panels = coefficients_.size();
+  const Vector orders = Vector::LinSpaced(kTableNodes, 0, kTableNodes - 1);
+  const Vector angles = std::numbers::pi * (orders.array() + 0.5) / kTableNodes;
+  const RowVector nodes = (1 + angles.array().cos()) / 2;
+  Matrix values(2 * panels, kTableNodes);
+  for (Index panel = 0; panel < panels; ++panel) {
+    values.row(panel) = 1 - ((double(panel) + nodes.array()) / double(panels)).square();
+    values.row(panels + panel) = -values.row(panel);
+  }
+  sum_terms(values.data(), values.size());
+  Matrix transform = (angles * orders.transpose()).array().cos() * (2.0 / kTableNodes);
+  transform.col(0) /= 2;
+  table_ = values * transform;
+}
+
+double ZonalSeries::look_up(double cosine) const {
+  const Index panels = table_.rows() / 2;
+  const double place = std::sqrt(std::max(0.0, 1 - std::abs(cosine))) * double(panels);
+  const Index panel = std::min(Index(place), panels - 1);
+  const double* series = &table_(cosine < 0 ? panels + panel : panel, 0);
+  const double x = 2 * (place - double(panel)) - 1;
+  double sum = 0;
+  double before = 0;
+  for (Index k = kTableNodes - 1; k > 0; --k) {
+    before = std::exchange(sum, (series[k] - before) + 2 * x * sum);
+  }
+  return series[0] - before + x * sum;
+}
+
+void ZonalSeries::apply(double* cosines, Index count) const {
+  if (table_.size() == 0) {
+    sum_terms(cosines, count);
+  } else {
+    std::transform(cosines, cosines + count, cosines, [&](double u) { return look_up(u); });
+  }
 }
 
 // Clenshaw's recurrence, on enough cosines at once to fill the vector units' pipelines.
-void ZonalSeries::apply(double* cosines, Index count) const {
+void ZonalSeries::sum_terms(double* cosines, Index count) const {
   constexpr Index kBatch = 64;
   for (Index begin = 0; begin < count; begin += kBatch) {
     const Index size = std::min(kBatch, count - begin);
@@ -44,9 +93,13 @@ Matrix ZonalSeries::operator()(Matrix cosines) const {
 
 ZonalSeries ZonalSeries::derivative() const {
   const Index count = std::max<Index>(coefficients_.size() - 1, 0);
-  return {dimension_ + 2, Vector::NullaryExpr(count, [&](Index k) {
-            return coefficients_[k + 1] * double((k + 1) * (k + dimension_)) / dimension_;
-          })};
+  return {dimension_ + 2,
+          Vector::NullaryExpr(count,
+                              [&](Index k) {
+                                return coefficients_[k + 1] * double((k + 1) * (k + dimension_)) /
+                                       dimension_;
+                              }),
+          uses_};
 }
 
 }  // namespace heatfold

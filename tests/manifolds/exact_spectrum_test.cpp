@@ -32,6 +32,17 @@ TEST(ExactSpectrum, HighDegreesObeyTheAdditionTheorem) {
   EXPECT_LT((spectrum.kernel(last, x, x) - spectrum.Eigenbasis::kernel(last, x, x)).norm(), 1e-6);
 }
 
+TEST(ExactSpectrum, ALargeBlockOfALongSeriesEqualsItsRows) {
+  for (const int m : {1, 2, 6}) {
+    const ExactSpectrum spectrum(Manifold::named("sphere", m), 300);
+    const Matrix x = sample("sphere", {.points = 250, .dimension = m}).points;
+    const Vector weights = level_weights(Matern{0.5, 0.1}, spectrum);
+    const Matrix block = spectrum.kernel(weights, x, x);
+    const Matrix rows = spectrum.kernel(weights, x.topRows(20), x);
+    EXPECT_LT((block.topRows(20) - rows).lpNorm<Eigen::Infinity>(), 1e-12 * block(0, 0)) << m;
+  }
+}
+
 TEST(ExactSpectrum, KernelsNeedNoFunctionsInManyDimensions) {
   const ExactSpectrum spectrum(Manifold::named("sphere", 50), 30);
   const Matrix x = sample("sphere", {.points = 5, .dimension = 50}).points;
