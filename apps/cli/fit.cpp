@@ -3,6 +3,7 @@
 #include "cloud_input.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/report/results.hpp"
+#include "manifold_input.hpp"
 
 namespace heatfold::cli {
 namespace {
@@ -53,8 +54,9 @@ class FitCommand final : public Command {
     input_.declare(options);
     options.flag("--classify", input_.columns.classify, "The target holds classes");
     options.add("--weights COL", weights_, "A column with the weight of each label");
-    options.add("--kernel KIND", kernel_, "The kernel (default: auto, a blend)")
-        .one_of({kKernelNames.begin(), kKernelNames.end()});
+    std::vector<std::string> kernels(kKernelNames.begin(), kKernelNames.end());
+    kernels.insert(kernels.end(), ManifoldInput::kKernels.begin(), ManifoldInput::kKernels.end());
+    options.add("--kernel KIND", kernel_, "The kernel (default: auto, a blend)").one_of(kernels);
     options.add("--filter KIND", filter_, "The spectral filter (default: ridge)")
         .one_of({kFilterNames.begin(), kFilterNames.end()});
     options.add("--iterations P", iterations_, "The order of iterated ridge (default: 2)");
@@ -62,9 +64,10 @@ class FitCommand final : public Command {
     options.add("--modes K", given_.modes, "Truncate the kernel to this many modes");
     options.add("--time T", given_.time, "The heat kernel's time, in squared units");
     options.add("--smoothness NU", given_.smoothness, "The Matern kernel's smoothness");
-    options.add("--length RHO", given_.length, "The Matern kernel's length scale");
+    options.add("--length RHO", given_.length, "The Matern or Laplace kernel's length scale");
     options.add("--regularization LAMBDA", given_.regularization, "The filter's strength");
     options.input("--spectrum FILE", spectrum_, "Use a spectrum that 'spectrum -o' saved");
+    exact_.declare(options);
     geometry_.declare(options);
   }
 
@@ -83,8 +86,10 @@ class FitCommand final : public Command {
     if (!weights_.empty()) options.weights = label_weights(file.table, weights_, targets);
 
     std::optional<Laplacian> laplacian;
-    if (!spectrum && !geometry_.is_automatic(file)) laplacian = geometry_.build(points, file);
+    if (!spectrum && exact_.name.empty() && !geometry_.is_automatic(file))
+      laplacian = geometry_.build(points, file);
     const Model model = naming(file.table.source, [&] {
+      if (!exact_.name.empty()) return exact_.fit(points, targets, options, kernel_);
       if (spectrum) return fit(spectrum, points, targets, options);
       return laplacian ? fit(*laplacian, targets, options) : fit(points, targets, options);
     });
@@ -103,7 +108,10 @@ class FitCommand final : public Command {
   FitOptions fit_options() const {
     FitOptions options = given_;
     if (options.modes) require_modes(*options.modes);
-    options.kernel = kernel_named(kernel_);
+    exact_.check(kernel_);
+    if (!exact_.name.empty() && !spectrum_.empty())
+      throw InputError("give --manifold or --spectrum, not both");
+    if (!ManifoldInput::owns(kernel_)) options.kernel = kernel_named(kernel_);
     options.filter = filter_named(filter_);
     options.dimension = geometry_.given.dimension;
     options.classify = input_.columns.classify;
@@ -118,6 +126,7 @@ class FitCommand final : public Command {
 
   CloudInput input_;
   LaplacianInput geometry_;
+  ManifoldInput exact_;
   FitOptions given_;
   std::string kernel_ = "auto";
   std::string filter_ = "ridge";

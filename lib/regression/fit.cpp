@@ -11,6 +11,7 @@
 #include "regression/assembly.hpp"
 #include "regression/blend.hpp"
 #include "regression/cloud_candidates.hpp"
+#include "regression/given_spectrum.hpp"
 
 namespace heatfold {
 namespace {
@@ -90,12 +91,19 @@ Model fit(const Laplacian& laplacian, const MatrixView& targets, const FitOption
 
 Model fit(std::shared_ptr<const Spectrum> spectrum, const MatrixView& points,
           const MatrixView& targets, const FitOptions& options) {
+  return fit_with_warnings(std::move(spectrum), points, targets, options, {});
+}
+
+Model fit_with_warnings(std::shared_ptr<const Spectrum> spectrum, const MatrixView& points,
+                        const MatrixView& targets, const FitOptions& options,
+                        const std::vector<std::string>& warnings) {
   require_input(points.rows(), targets, options);
   require_points_of(*spectrum, points);
-  const Solver solve = [spectrum = std::move(spectrum)](const Problem& problem) {
+  const Solver solve = [&warnings, spectrum = std::move(spectrum)](const Problem& problem) {
     std::vector<Candidate> candidates;
     for (const KernelChoice kernel : kernels_of_spectrum(problem.options)) {
       candidates.push_back(spectrum_candidate(spectrum, kernel, problem));
+      for (const std::string& warning : warnings) candidates.back().warnings.push_back(warning);
     }
     return assemble(parts_on(spectrum, problem.labels.points), candidates,
                     likeliest_alone(candidates), problem);

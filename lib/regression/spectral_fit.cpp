@@ -37,7 +37,10 @@ SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
                                 const FitOptions& options, const WeightCost& cost) {
   const Index levels = usable_levels(spectrum, options);
   if (options.level_weights) return given_choice(*options.level_weights, levels);
-  const double lowest = std::pow(spectrum.volume(), -2.0 / spectrum.dimension());
+  // In hundreds of dimensions a sphere's volume leaves the range of a double.
+  const double lowest = std::isnormal(spectrum.volume())
+                            ? std::pow(spectrum.volume(), -2.0 / spectrum.dimension())
+                            : spectrum.eigenvalues()[std::min<Index>(1, spectrum.levels() - 1)];
   const double highest = std::max(spectrum.eigenvalues()[levels - 1], lowest);
   const int last = int(2 * std::log2(highest / lowest)) + 12;
 
