@@ -38,11 +38,7 @@ Matrix points_at(const CloudFile& file, const std::vector<Index>& rows) {
   return points_of(file.table, file.schema)(rows, Eigen::all);
 }
 
-void require_modes(Index modes) {
-  if (modes < 1 || modes > kMaxModes) {
-    throw InputError(fmt::format("--modes is {}; it must be from 1 to {}", modes, kMaxModes));
-  }
-}
+void require_modes(Index modes) { require_range("--modes", double(modes), 1, kMaxModes); }
 
 std::vector<std::string> numbered(const std::string& prefix, Index count, Index first) {
   std::vector<std::string> names(count);

@@ -67,10 +67,7 @@ class EmbedCommand final : public Command {
 
  private:
   Index modes() const {
-    if (count_ < 1 || count_ >= kMaxModes) {
-      throw InputError(
-          fmt::format("--components is {}; it must be from 1 to {}", count_, kMaxModes - 1));
-    }
+    require_range("--components", double(count_), 1, kMaxModes - 1);
     return modes_.value_or(
         std::max<Index>(count_ + 1, signatures_.empty() && anchors_.empty() ? 0 : 200));
   }

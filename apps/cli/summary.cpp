@@ -75,6 +75,13 @@ std::string wrapped(std::string text, size_t indent) {
 
 }  // namespace
 
+Summary::Summary() = default;
+Summary::Summary(const Summary&) = default;
+Summary::Summary(Summary&&) noexcept = default;
+Summary& Summary::operator=(const Summary&) = default;
+Summary& Summary::operator=(Summary&&) noexcept = default;
+Summary::~Summary() = default;
+
 Summary& Summary::add(std::string key, Value value) {
   entries_.push_back({std::move(key), std::move(value)});
   return *this;

@@ -18,6 +18,14 @@ class Summary {
   /// Nothing, a truth value, a number, text, a summary, or a list or Eigen vector of these.
   struct Value;
 
+  // Defined where Entry is complete.
+  Summary();
+  Summary(const Summary&);
+  Summary(Summary&&) noexcept;
+  Summary& operator=(const Summary&);
+  Summary& operator=(Summary&&) noexcept;
+  ~Summary();
+
   Summary& add(std::string key, Value value);
   /// Sentences for standard error, and for the JSON key "warnings".
   Summary& warn(const std::vector<std::string>& warnings);

@@ -93,7 +93,7 @@ Indices automatic_coordinates(const Table& table, const Indices& used, Names& wa
   const Indices free = unused(all_columns(table));
   if (Indices pair = geographic_pair(table, free); !pair.empty()) return pair;
   const ColumnIndex index(table);
-  const Indices xyz = unused({index.find("x"), index.find("y"), index.find("z")});
+  Indices xyz = unused({index.find("x"), index.find("y"), index.find("z")});
   if (xyz.size() == 3 && std::count(xyz.begin(), xyz.end(), -1) == 0) return xyz;
   return numeric_coordinates(table, free, warnings);
 }
