@@ -13,18 +13,26 @@ class ProductSearch {
  public:
   explicit ProductSearch(const Matrix& points);
 
-  /// With `roughly`, a large job searches only the cells nearest to each query: as many as a sample
-  /// of the queries needs to find 98 % of its true neighbours.
+  /// With `roughly`, a large job visits only the cells nearest to each query, and picks candidates
+  /// by the leading coordinates: as few of both as find 97 % of a sample's true neighbours.
   void nearest(const MatrixView& queries, bool roughly, NeighborTable& table) const;
 
  private:
   using Cells = Eigen::Matrix<Node, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+  struct Plan {
+    Index visited;
+    /// The coordinates that enter the products. Of the others only the norms count.
+    Index axes;
+    std::vector<Eigen::RowVectorXf> squared_norms;
+  };
+
   Index cells() const { return centres_.rows(); }
   /// For each query, the `count` cells with the nearest centres, nearest first.
   Cells nearest_cells(const FloatMatrix& queries, Index count) const;
-  Index cells_needed(const MatrixView& queries, Index count) const;
-  void search(const MatrixView& queries, Index visited, Index first_row,
+  Plan plan(Index visited, Index axes) const;
+ Plan rough_plan(const MatrixView& queries, Index count) const;
+  void search(const MatrixView& queries, const Plan& plan, Index first_row,
               NeighborTable& table) const;
 
   const Matrix& points_;
@@ -34,7 +42,7 @@ class ProductSearch {
   /// their digits, are the rows of offsets_[c].
   std::vector<std::vector<Node>> members_;
   std::vector<FloatMatrix> offsets_;
-  std::vector<Eigen::RowVectorXf> squared_norms_;
+  Plan exact_;
 };
 
 }  // namespace heatfold

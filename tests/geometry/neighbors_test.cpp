@@ -48,5 +48,14 @@ TEST(Neighbors, KeepTheirDigitsInTightFarClusters) {
   expect_brute_force_answer(points, points.middleRows(980, 40), 10);
 }
 
+TEST(Neighbors, ARoughSearchOfALargeCloudFindsNearlyAll) {
+  Matrix points = 0.05 * shapes::normal(20'000, 256, 1);
+  points.leftCols(12) += shapes::normal(20'000, 12, 2);
+  const NeighborIndex index(points);
+  const Matrix rough = index.nearest(points, 15, Recall::kMost).squared_distances.topRows(500);
+  const Vector last = index.nearest(points.topRows(500), 15).squared_distances.col(14);
+  EXPECT_GT(((rough.colwise() - last).array() <= 0).count(), 0.95 * 500 * 15);
+}
+
 }  // namespace
 }  // namespace heatfold
