@@ -82,7 +82,9 @@ class Problem:
             "read": Feature(python=partial(heatfold.read_points, self.bare)),
             "neighbours": Feature(),
             "laplacian": Feature(["spectrum", self.bare, "--modes", 1], laplacian),
-            "eigenpairs": Feature(["spectrum", self.bare], partial(heatfold.learn_spectrum, points)),
+            "eigenpairs": Feature(
+                ["spectrum", self.bare], partial(heatfold.learn_spectrum, points)
+            ),
             "refinement": Feature(
                 ["spectrum", self.bare, "--modes", 50, "--refine"],
                 lambda: heatfold.refine_spectrum(laplacian(), 50),
@@ -93,7 +95,9 @@ class Problem:
             "gradient": self.predict("gradient", "--gradient"),
             "laplacian of a fit": self.predict("laplacian", "--laplacian"),
             "error bars": self.predict("predict", "--std", return_std=True),
-            "diffusion": Feature(flow, lambda: heatfold.heat_flow(laplacian(), points[:, :1], 0.01)),
+            "diffusion": Feature(
+                flow, lambda: heatfold.heat_flow(laplacian(), points[:, :1], 0.01)
+            ),
             "rates": Feature(["rates", "sphere"], heatfold.rate_study),
             "save": Feature(python=partial(self.fitted.save, self.trial)),
             "load": Feature(python=partial(heatfold.load, self.model)),
@@ -109,11 +113,16 @@ def seconds_of(call: Callable[[], object]) -> float:
 def report(problem: Problem, wanted: list[str], threads: int) -> None:
     features = {name: f for name, f in problem.features().items() if not wanted or name in wanted}
     program = harness.PROGRAM.with_name("heatfold_stages")
-    stages = harness.measure([program, problem.cloud, problem.new, problem.model, *features], threads)
+    stages = harness.measure(
+        [program, problem.cloud, problem.new, problem.model, *features], threads
+    )
     in_cpp = dict(line.split("\t") for line in stages.output.splitlines())
     harness.print_header("feature", "C++", "Python", "shell", "shell MB", "test RMSE")
     for name, feature in features.items():
-        cells: list[object] = [float(in_cpp[name]), seconds_of(feature.python) if feature.python else ""]
+        cells: list[object] = [
+            float(in_cpp[name]),
+            seconds_of(feature.python) if feature.python else "",
+        ]
         if feature.shell:
             run = harness.heatfold(*feature.shell, threads=threads)
             cells += [run.seconds if run.status == 0 else run.errors, round(run.megabytes)]
@@ -138,7 +147,11 @@ def main() -> None:
             count = int(points) // (5 if shape == "784d" else 1)
             print(f"\n{shape}, {count} points, seed {options.seed}; seconds")
             with tempfile.TemporaryDirectory() as folder:
-                report(Problem(shape, count, options.seed, Path(folder)), options.features, options.threads)
+                report(
+                    Problem(shape, count, options.seed, Path(folder)),
+                    options.features,
+                    options.threads,
+                )
 
 
 if __name__ == "__main__":

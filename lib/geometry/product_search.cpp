@@ -31,7 +31,9 @@ struct Candidates {
   void offer(const float* squared_distances, const std::vector<Node>& nodes, Index count) {
     for (size_t j = 0; j < nodes.size(); ++j) {
       // Nearly all are too far, and a vector minimum passes over sixteen at once.
-      while (j + 16 < nodes.size() && Eigen::Map<const Eigen::Array<float, 16, 1>>(squared_distances + j).minCoeff() > bound) j += 16;
+      while (j + 16 < nodes.size() &&
+             Eigen::Map<const Eigen::Array<float, 16, 1>>(squared_distances + j).minCoeff() > bound)
+        j += 16;
       if (squared_distances[j] > bound) continue;
       found.push_back({squared_distances[j], nodes[j]});
       if (Index(found.size()) < 2 * count) continue;
@@ -64,11 +66,11 @@ ProductSearch::ProductSearch(const Matrix& points) : points_(points) {
   members_.resize(count);
   for (Node node = 0; node < points.rows(); ++node) members_[cell_of_node_[node]].push_back(node);
   offsets_.resize(count);
-  
+
   parallel_for(count, 1, [&](Index cell, Index /*end*/) {
     offsets_[cell] =
         narrowed(points(members_[cell], Eigen::all).rowwise() - centres_.row(cell).cast<double>());
-    });
+  });
   exact_ = plan(count, points.cols());
 }
 
@@ -77,7 +79,8 @@ ProductSearch::Plan ProductSearch::plan(Index visited, Index axes) const {
   const Index rest = points_.cols() - axes;
   parallel_for(cells(), 1, [&](Index cell, Index /*end*/) {
     const FloatMatrix& offsets = offsets_[cell];
-    result.squared_norms[cell] = offsets.leftCols(axes).rowwise().squaredNorm() +
+    result.squared_norms[cell] =
+        offsets.leftCols(axes).rowwise().squaredNorm() +
         (offsets.rightCols(rest).rowwise() + centres_.row(cell).tail(rest)).rowwise().squaredNorm();
   });
   return result;
@@ -119,7 +122,9 @@ ProductSearch::Plan ProductSearch::rough_plan(const MatrixView& queries, Index c
       search(probes.middleRows(begin, end - begin), candidate, begin, trial);
     });
     // A neighbour is a true one if it is no farther than the last of those.
-    const Index found = ((trial.squared_distances.colwise() - truth.squared_distances.col(count - 1)).array() <= 0).count();
+    const Index found =
+        ((trial.squared_distances.colwise() - truth.squared_distances.col(count - 1)).array() <= 0)
+            .count();
     if (double(found) >= kRecall * double(truth.nodes.size())) return candidate;
   }
   return plan(visited, points_.cols());
@@ -129,7 +134,7 @@ void ProductSearch::search(const MatrixView& queries, const Plan& plan, Index fi
                            NeighborTable& table) const {
   const Index count = table.nodes.cols();
   const Index kept = plan.axes < points_.cols() ? 2 * count : count + kSpare;
- const Cells ranked = nearest_cells(narrowed(queries), plan.visited);
+  const Cells ranked = nearest_cells(narrowed(queries), plan.visited);
   // A query meets its own cell first, which gives it a tight bound for the others.
   std::vector<std::vector<Node>> visitors(2 * cells());
   for (Node i = 0; i < queries.rows(); ++i) {
@@ -148,11 +153,14 @@ void ProductSearch::search(const MatrixView& queries, const Plan& plan, Index fi
   for (Index turn = 0; turn < 2 * cells(); ++turn) {
     const Index cell = turn % cells();
     const RowVector centre = centres_.row(cell).head(plan.axes).cast<double>();
- for (size_t first = 0; first < visitors[turn].size() && !members_[cell].empty(); first += 256) {
+    for (size_t first = 0; first < visitors[turn].size() && !members_[cell].empty(); first += 256) {
       moved.resize(Index(std::min<size_t>(256, visitors[turn].size() - first)), plan.axes);
       const Node* some = &visitors[turn][first];
       for (Index i = 0; i < moved.rows(); ++i) {
-        moved.row(i) = (queries.row(some[i]).head(plan.axes) - centre).cwiseMax(-1e15).cwiseMin(1e15).cast<float>();
+        moved.row(i) = (queries.row(some[i]).head(plan.axes) - centre)
+                           .cwiseMax(-1e15)
+                           .cwiseMin(1e15)
+                           .cast<float>();
       }
       products.noalias() = moved * offsets_[cell].leftCols(plan.axes).transpose();
       for (Index i = 0; i < moved.rows(); ++i) {

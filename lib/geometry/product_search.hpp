@@ -31,7 +31,7 @@ class ProductSearch {
   /// For each query, the `count` cells with the nearest centres, nearest first.
   Cells nearest_cells(const FloatMatrix& queries, Index count) const;
   Plan plan(Index visited, Index axes) const;
- Plan rough_plan(const MatrixView& queries, Index count) const;
+  Plan rough_plan(const MatrixView& queries, Index count) const;
   void search(const MatrixView& queries, const Plan& plan, Index first_row,
               NeighborTable& table) const;
 

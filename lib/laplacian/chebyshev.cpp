@@ -132,8 +132,10 @@ std::optional<Modes> inverse_chebyshev_modes(const Laplacian& laplacian, Index c
   };
   // Rounding at very short edges swamps the residuals, so sum the changes that are still to come.
   double last_change = 0;
-  const auto error = [&](const FloatMatrix& /*block*/, const Vector& eigenvalues, const Vector& before) {
-    const double change = (eigenvalues - before).head(count).cwiseAbs().maxCoeff() / eigenvalues[count - 1];
+  const auto error = [&](const FloatMatrix& /*block*/, const Vector& eigenvalues,
+                         const Vector& before) {
+    const double change =
+        (eigenvalues - before).head(count).cwiseAbs().maxCoeff() / eigenvalues[count - 1];
     const double ratio = std::clamp(change / (last_change + 1e-30), 0.01, 0.5);
     last_change = change;
     return change * ratio / (1 - ratio);
