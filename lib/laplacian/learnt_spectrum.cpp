@@ -157,7 +157,8 @@ LearntSpectrum learn_spectrum(const Laplacian& laplacian, const SpectrumOptions&
     return {laplacian, Vector::Zero(count),
             std::make_shared<DenseVectors>(piece_indicators(laplacian, count).cast<float>())};
   }
-  Modes modes = corrected(laplacian, lowest_modes(laplacian, count), count);
+  Modes modes = corrected(
+      laplacian, (options.direct ? shift_invert_modes : lowest_modes)(laplacian, count), count);
   return {laplacian, std::move(modes.eigenvalues), std::move(modes.vectors)};
 }
 

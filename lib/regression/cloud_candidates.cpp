@@ -36,9 +36,27 @@ Candidate heat_among(const std::vector<Candidate>& rivals, const Thinned& coarse
     return 1.2 * relative_error(rival.validation, problem) < error;
   });
   if (outdone || !is_manifold(coarse.whole)) return first;
-  return truncated_candidate(
-      coarse.whole.dimension() <= 2 ? unthinned(coarse.whole, problem) : coarse,
-      KernelChoice::kHeat, problem, kFirstModes, kBlendedModes);
+  const Thinned finer = coarse.whole.dimension() <= 2 ? unthinned(coarse.whole, problem) : coarse;
+  const bool same = finer.laplacian.cloud().size() == coarse.laplacian.cloud().size();
+  const bool roomy = first.freedom < 0.6 * kFirstModes;
+  if (same && roomy) return first;
+  return truncated_candidate(finer, KernelChoice::kHeat, problem,
+                             roomy ? kFirstModes : 2 * kFirstModes, kBlendedModes);
+}
+
+/// On very many labels, dense kernels are dear and hold few functions, so they can beat the sparse
+/// fit only on a smooth target. An ambient kernel on a few hundred labels tells whether it is one.
+bool dense_kernels_may_help(const Candidate& sparse, const Problem& problem) {
+  constexpr Index kProbed = 400;
+  if (problem.size() <= 10 * kDenseLabels || sparse.freedom < 2 * kBlendedModes) return true;
+  const std::vector<Node> rows = random_subset(problem.size(), kProbed);
+  const Matrix points = problem.labels.points(rows, Eigen::all);
+  const Problem few =
+      make_problem(points, distinct_rows(points), Matrix(problem.centred(rows, Eigen::all)),
+                   {.weights = problem.shares(rows)});
+  const Candidate probe = ambient_candidate(few, false);
+  return probe.parameters.at("smoothness") > 2 &&
+         relative_error(probe.validation, few) < 3 * relative_error(sparse.validation, problem);
 }
 
 std::vector<Candidate> candidates_to_blend(const Laplacian& laplacian, const Problem& problem) {
@@ -59,8 +77,7 @@ std::vector<Candidate> candidates_to_blend(const Laplacian& laplacian, const Pro
       if (!manifold) candidates.push_back(neighbor_candidate(laplacian, problem, 6));
     }
   }
-  // No dense kernel has room for as much detail as many labels on a manifold can show.
-  if (manifold && candidates.front().freedom > double(kDenseLabels)) return candidates;
+  if (manifold && !dense_kernels_may_help(candidates.front(), problem)) return candidates;
   candidates.push_back(ambient_candidate(problem, !manifold));
   candidates.push_back(heat_among(candidates, coarse, problem));
   return candidates;

@@ -130,8 +130,11 @@ Candidate dual_candidate(const std::shared_ptr<const Spectrum>& spectrum, Kernel
 
 Candidate learnt_candidate(const Thinned& thinned, Index modes, KernelChoice kind,
                            const Problem& problem) {
+  // Where it is cheap, double precision keeps a change of units or origin out of the fit.
+  const Laplacian& laplacian = thinned.laplacian;
+  const bool direct = laplacian.dimension() <= 2 && laplacian.cloud().size() * modes <= 1'000'000;
   const auto spectrum =
-      std::make_shared<LearntSpectrum>(learn_spectrum(thinned.laplacian, {modes}));
+      std::make_shared<LearntSpectrum>(learn_spectrum(laplacian, {modes, direct}));
   const auto functions = [&](std::vector<Node> labels) -> Matrix {
     for (Node& label : labels) label = thinned.labelled[label];
     return std::sqrt(spectrum->volume()) * spectrum->vectors(labels);

@@ -80,16 +80,22 @@ TEST(Fit, UntruncatedMaternEqualsTheSumOverAllEigenpairs) {
   }
 }
 
-TEST(Fit, GeometryWinsWhereAFoldHidesTheOtherSide) {
-  // A circle flattened until its sides nearly touch, with opposite values on them.
+TEST(Fit, GeometryWinsWhereABarrierHidesAJump) {
+  // A square with a slot, and opposite values on the slot's two sides.
   const auto shape = [](Index count, std::uint64_t seed) {
-    Matrix points = sample("circle", {.points = count, .seed = seed}).points;
-    const Matrix targets = points.col(1);
-    points.col(1) *= 0.02;
-    return Example{points, targets};
+    Random random(seed);
+    Example data{Matrix(count, 2), Matrix(count, 1)};
+    for (Index i = 0; i < count;) {
+      const double x = random.uniform() - 0.3;
+      const double y = random.uniform() - 0.5;
+      if (x > 0 && std::abs(y) < 0.04) continue;
+      data.points.row(i) << x, y;
+      data.targets(i++, 0) = std::copysign(std::pow(std::max(x, 0.0), 2), y);
+    }
+    return data;
   };
-  Example data = shape(3000, 1);
-  data.targets.bottomRows(2940).setConstant(NAN);
+  Example data = shape(10'000, 1);
+  data.targets.bottomRows(9900).setConstant(NAN);
   const Example truth = shape(500, 2);
   const Model model = fit(data.points, data.targets);
   const Model ambient = fit(data.points, data.targets, {.kernel = KernelChoice::kAmbient});

@@ -55,9 +55,9 @@ TEST_P(EveryModel, DerivativesAgreeWithDifferencesAlongGreatCircles) {
 TEST_P(EveryModel, ErrorBarsCoverValuesAndGradients) {
   // One fit's errors have few degrees of freedom, so pool several draws of the noise.
   constexpr Index kDraws = 8;
-  Example data = wave_on_sphere(1500, 250, 0);
+  Example data = wave_on_sphere(3000, 250, 0);
   data.targets = Matrix(data.targets.replicate(1, kDraws) +
-                        noise(1500 * kDraws, 0.05, 3).reshaped(1500, kDraws));
+                        noise(3000 * kDraws, 0.05, 3).reshaped(3000, kDraws));
   const Prediction result =
       make(GetParam(), data)
           .evaluate(queries, {.gradient = true, .std = true, .gradient_std = true});

@@ -49,6 +49,9 @@ class LearntSpectrum final : public Eigenbasis {
 struct SpectrumOptions {
   /// Counts the constant mode of each piece. A cloud with fewer nodes gives one for each node.
   Index modes = 100;
+  /// Solve by factorisation in double precision. That is slower on all but small clouds; the other
+  /// solvers leave rounding errors of 1e-5.
+  bool direct = false;
 };
 
 LearntSpectrum learn_spectrum(const Laplacian& laplacian, const SpectrumOptions& options = {});
