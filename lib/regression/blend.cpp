@@ -9,13 +9,30 @@ namespace {
 /// A kernel with less of the blend than this costs more time than it gains in accuracy.
 constexpr double kLeastWeight = 0.05;
 
+bool is_smooth(const Candidate& candidate) {
+  return candidate.name == "heat" ||
+         (candidate.name == "ambient" && std::isinf(candidate.parameters.at("smoothness")));
+}
+
 /// Weights by marginal likelihood. No kernel is the truth, so the likelihoods of n labels differ by
 /// chance by about √n, and are tempered by that much.
 Vector weights_by_evidence(const std::vector<Candidate>& candidates, const Problem& problem) {
   Eigen::ArrayXd costs(candidates.size());
   for (Index k = 0; k < costs.size(); ++k) costs[k] = candidates[k].validation.cost;
+  // An untruncated kernel passes the graph's grain on to the derivatives, which the labels cannot
+  // show. So it gives way to any smooth kernel that is about as likely.
+  constexpr double kAboutAsLikely = 3;
+  for (Index k = 0; k < costs.size(); ++k) {
+    const auto rivals = [&](const Candidate& other) {
+      return is_smooth(other) && other.validation.cost < costs[k] + kAboutAsLikely;
+    };
+    if (candidates[k].name == "matern" &&
+        std::any_of(candidates.begin(), candidates.end(), rivals)) {
+      costs[k] = std::numeric_limits<double>::infinity();
+    }
+  }
   const double temperature = std::sqrt(double(problem.size())) / 3 * double(problem.outputs());
-  const Vector odds = ((costs.minCoeff() - costs) / temperature).exp();
+  const Vector odds = ((costs.minCoeff() - costs) / temperature).max(-100).exp();
   return odds / odds.sum();
 }
 
