@@ -2,6 +2,7 @@
 
 #include "cloud_input.hpp"
 #include "heatfold/core/error.hpp"
+#include "heatfold/report/results.hpp"
 #include "sample_input.hpp"
 
 namespace heatfold::cli {
@@ -41,13 +42,14 @@ class Compare final : public Command {
     options.add("--time T", options_.times, "Diffusion times (default 0.25)");
     options.add("--modes K", options_.modes, "Modes to learn, the constant included");
     options.flag("--refine", options_.refine, "Refine the eigenpairs to high order");
+    options.output("--report FILE", report_, "Write an HTML report");
   }
 
   Summary run() const override {
     if (cloud_.path.empty()) {
       CompareOptions sized = options_;
       if (sized.points.empty()) sized.points = {10'000};
-      return with_results({}, compare(sampling_.shape, sampling_.options(), sized));
+      return finish({}, compare(sampling_.shape, sampling_.options(), sized));
     }
     const SampleOptions drawn = sampling_.options();
     if (drawn.curved || drawn.ambient || drawn.noise != 0 || drawn.uneven != 1) {
@@ -58,13 +60,19 @@ class Compare final : public Command {
     const Manifold manifold = naming(cloud_.path, [&] {
       return Manifold::through(sampling_.shape, points, drawn.dimension, sampling_.radius);
     });
-    return with_results(file.summary().add("radius", manifold.radius),
-                        compare(manifold, points, options_));
+    return finish(file.summary().add("radius", manifold.radius),
+                  compare(manifold, points, options_));
   }
 
  private:
+  Summary finish(const Summary& summary, const Comparison& comparison) const {
+    if (!report_.empty()) write_html(report_, comparison_report(comparison));
+    return with_results(summary, comparison);
+  }
+
   SampleInput sampling_;
   CloudInput cloud_;
+  std::string report_;
   CompareOptions options_{.times = {0.25}};
 };
 

@@ -29,13 +29,15 @@ def test_regressor(command, cloud, labelled, queries, writer, geographic):
         model = heatfold.load("model")
     shuffled = new.iloc[:, ::-1].assign(note="text")
     shuffled.to_csv("new.csv", index=False)
-    command("predict", "model", "new.csv", "--gradient", "--std", "-o", "out.csv")
+    command("predict", "model", "new.csv", "--gradient", "--std", "--gradient-std", "-o", "out.csv")
     out = pd.read_csv("out.csv")
 
     assert_allclose(out.prediction, queries[:, 0] * queries[:, 1], atol=0.03)
     assert_allclose(model.predict(new, return_std=True), [out.prediction, out["std"]], atol=1e-9)
     directions = ["east", "north"] if geographic else ["a", "b", "c"]
     assert_allclose(model.gradient(new), out[[f"grad_{d}" for d in directions]], atol=1e-9)
+    spread = out[[f"std_grad_{d}" for d in directions]]
+    assert_allclose(model.gradient_std(new), spread, atol=1e-9)
     assert_allclose(heatfold.load("model").predict(shuffled), out.prediction, atol=1e-9)
 
 

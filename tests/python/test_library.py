@@ -53,6 +53,15 @@ def test_heat_kernels_match_the_legendre_series(spectrum, queries):
     assert_allclose(signatures, series[0, 0], rtol=0.02)
 
 
+def test_refinement_and_comparison(cloud):
+    refinement = heatfold.refine_spectrum(heatfold.Laplacian(cloud), 9)
+    assert refinement.refined
+    assert_allclose(refinement.spectrum.eigenvalues[1:], [2] * 3 + [6] * 5, rtol=1e-4)
+    (row,) = heatfold.compare(SPHERE, cloud, [0.5], modes=9).rows
+    plain = heatfold.learn_spectrum(cloud, 9).eigenvalues[1:] / ([2] * 3 + [6] * 5)
+    assert row.errors.eigenvalues == pytest.approx(np.mean(np.abs(plain - 1)))
+
+
 def test_heat_flow_damps_a_harmonic(spectrum, cloud):
     flowed = heatfold.heat_flow(spectrum.laplacian, cloud[:, 2], 0.1)
     assert_allclose(flowed[:, 0], np.exp(-0.2) * cloud[:, 2], atol=0.01)

@@ -108,6 +108,18 @@ def test_class_names_stay_text(page, tmp_path):
     assert select(browser, "b") == []
 
 
+@pytest.mark.filterwarnings("ignore::heatfold.HeatfoldWarning")
+@pytest.mark.parametrize("shape", [(3, 1), (60, 2), (40, 30)])
+def test_small_clouds_without_a_manifold(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    model = heatfold.SpectralRegressor().fit(X, np.c_[X[:, 0], np.ones(len(X))])
+    for points in (X, X[:1]):
+        report = model.report(points)
+        assert np.isfinite(report.cloud.positions()).all()
+        assert report.cloud.positions().shape == (len(points), 3)
+        assert "prediction of target 1" in report.to_html()
+
+
 def test_a_million_points_are_thinned(page, tmp_path, spectrum, labelled):
     model = heatfold.SpectralRegressor(spectrum=spectrum).fit(*labelled)
     model.report(heatfold.sample("sphere", 1_000_000)).save(tmp_path / "report.html")

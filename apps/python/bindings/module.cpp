@@ -44,6 +44,7 @@ NB_MODULE(_core, module) {
   bind_theory(module);
   bind_studies(module);
   bind_analysis(module);
+  bind_compare(module);
   bind_report(module);
 }
 

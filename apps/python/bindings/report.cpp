@@ -1,3 +1,4 @@
+#include "heatfold/analysis/compare.hpp"
 #include "heatfold/analysis/forecast.hpp"
 #include "heatfold/analysis/study.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
@@ -63,6 +64,7 @@ void bind_report(nb::module_& module) {
   module.def("fit_report", &fit_report, "model"_a, "points"_a, kUnlocked);
   module.def("report", &spectrum_report, "spectrum"_a, nb::kw_only(), "geographic"_a = false,
              kUnlocked, "The pictures of a result, to `save` as HTML or to pass to `plot`.");
+  module.def("report", &comparison_report, "comparison"_a);
   module.def("report", &study_report, "study"_a);
   module.def("report", &forecast_report, "forecast"_a);
 }

@@ -94,6 +94,7 @@ void bind_regression(nb::module_& module);
 void bind_theory(nb::module_& module);
 void bind_studies(nb::module_& module);
 void bind_analysis(nb::module_& module);
+void bind_compare(nb::module_& module);
 void bind_report(nb::module_& module);
 
 }  // namespace heatfold::python

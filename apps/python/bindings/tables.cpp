@@ -46,6 +46,7 @@ void bind_tables(nb::module_& module) {
       },
       "numbers"_a, "names"_a, "schema"_a, "count"_a);
   module.def("geographic_gradients", &geographic_gradients, "points"_a, "gradients"_a);
+  module.def("geographic_gradient_std", &geographic_gradient_std, "points"_a, "std"_a);
   module.def("geographic_hessians", &geographic_hessians, "points"_a, "hessians"_a);
 
   module.def(

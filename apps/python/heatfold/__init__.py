@@ -5,6 +5,7 @@ from ._base import HeatfoldWarning
 from ._classifier import SpectralClassifier
 from ._core import (
     Chart,
+    Comparison,
     DimensionEstimates,
     Eigenbasis,
     ErrorPoint,
@@ -23,6 +24,7 @@ from ._core import (
     NumericalError,
     PowerLaw,
     RateTheory,
+    Refinement,
     Report,
     Spectrum,
     Study,
@@ -30,6 +32,7 @@ from ._core import (
     __version__,
     alpha_norm,
     ck_norm,
+    compare,
     diffusion_distances,
     effective_dimension,
     estimate_dimension,
@@ -41,6 +44,7 @@ from ._core import (
     learn_spectrum,
     load_spectrum,
     read_points,
+    refine_spectrum,
     regularity_constant,
     relu_tangent_profile,
     report,
@@ -58,6 +62,7 @@ from ._regressor import SpectralRegressor
 
 __all__ = [
     "Chart",
+    "Comparison",
     "DiffusionMap",
     "DimensionEstimates",
     "Eigenbasis",
@@ -78,6 +83,7 @@ __all__ = [
     "NumericalError",
     "PowerLaw",
     "RateTheory",
+    "Refinement",
     "Report",
     "SpectralClassifier",
     "SpectralRegressor",
@@ -87,6 +93,7 @@ __all__ = [
     "__version__",
     "alpha_norm",
     "ck_norm",
+    "compare",
     "curve_study",
     "diffusion_distances",
     "effective_dimension",
@@ -106,6 +113,7 @@ __all__ = [
     "progress",
     "rate_study",
     "read_points",
+    "refine_spectrum",
     "regularity_constant",
     "relu_tangent_profile",
     "report",

@@ -50,7 +50,7 @@ def _plot_cloud(cloud: _core.CloudView, layer: _core.Layer, axes: Any) -> None:
 
 
 def plot(
-    result: _core.Report | _core.LearntSpectrum | _core.Study | _core.Forecast,
+    result: _core.Report | _core.LearntSpectrum | _core.Comparison | _core.Study | _core.Forecast,
     layer: int = 0,
 ) -> "Figure":
     """Draw a result or a report as a Matplotlib figure. `layer` picks the colours of its cloud."""

@@ -66,7 +66,11 @@ class SpectralRegressor(MultiOutputMixin, RegressorMixin, SpectralEstimator):
 
     def gradient_std(self, X: ArrayLike) -> Array:
         """The standard deviation of each entry of `gradient`."""
-        return self._shaped(self._evaluate(self._queries(X), gradient_std=True).gradient_std, 1)
+        points = self._queries(X)
+        std = self._evaluate(points, gradient_std=True).gradient_std
+        if self._schema.geographic:
+            std = _core.geographic_gradient_std(points, std)
+        return self._shaped(std, axes=1)
 
     def hessian(self, X: ArrayLike) -> Array:
         """The covariant Hessian: like `gradient`, with a second axis of coordinates."""

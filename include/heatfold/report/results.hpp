@@ -6,6 +6,7 @@ namespace heatfold {
 
 class LearntSpectrum;
 class Model;
+struct Comparison;
 struct Forecast;
 struct Study;
 
@@ -18,6 +19,9 @@ Report fit_report(const Model& model, const MatrixView& points);
 
 /// The eigenfunctions on the cloud, and the eigenvalues beside Weyl's law.
 Report spectrum_report(const LearntSpectrum& spectrum, bool geographic = false);
+
+/// The errors of learnt spectra against the number of points.
+Report comparison_report(const Comparison& comparison);
 
 /// Measured errors beside the deterministic curve: against the number of labels with the theory's
 /// slope, or against regularization.
