@@ -25,14 +25,14 @@ SpectralKernel study_kernel(const StudyOptions& options, int dimension) {
       fmt::format("kernel is '{}'; it must be one of heat, matern, power-law", options.kernel));
 }
 
-Index default_last_level(const Manifold& manifold, const SpectralKernel& kernel) {
+Index default_last_level(const Manifold& manifold, const SpectralKernel& kernel, bool learnt) {
   constexpr Index kLevels = 200;
-  constexpr Index kModes = 625;
+  const Index modes = learnt ? 300 : 625;
   constexpr double kLogWeight = -29;
   const ExactSpectrum spectrum(manifold,
-                               std::min(kLevels + 1, levels_for_modes(manifold, kModes + 1)));
+                               std::min(kLevels + 1, levels_for_modes(manifold, modes + 1)));
   Index last = 1;
-  while (last + 1 < spectrum.levels() && spectrum.multiplicities().head(last + 2).sum() <= kModes &&
+  while (last + 1 < spectrum.levels() && spectrum.multiplicities().head(last + 2).sum() <= modes &&
          log_weight(kernel, spectrum.eigenvalues()[last + 1], manifold.dimension) >= kLogWeight) {
     ++last;
   }
@@ -44,8 +44,9 @@ Index default_last_level(const Manifold& manifold, const SpectralKernel& kernel)
 Design::Design(const StudyOptions& options, int dimension, std::optional<Index> ambient)
     : options(options), ambient(ambient), kernel(study_kernel(options, dimension)) {
   Manifold manifold = Manifold::named(options.manifold, dimension);
-  const Index last =
-      options.last_level ? *options.last_level : default_last_level(manifold, kernel);
+  const Index last = options.last_level
+                         ? *options.last_level
+                         : default_last_level(manifold, kernel, options.basis == "graph");
   require_range("levels", double(last), 0, kMaxTargetLevel);
   if (ambient && options.basis == "exact") {
     const SampleOptions lifted{

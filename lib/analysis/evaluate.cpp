@@ -38,15 +38,18 @@ Index determined_modes(const Matrix& inverse, Index points) {
   return count;
 }
 
-/// A bound on the energy that a smooth function has on the higher learnt modes alone, since they
-/// are not the true ones: (h² ‖Δf‖)² at spacing h.
-double discretisation_leak(const ModelModes& modes, const Vector& coefficients) {
+/// Learnt modes are not the true ones, so a function's part on the modes below each one leaks to
+/// the rest. At spacing h, the energy that leaks is within (h² ‖Δ part‖)².
+Eigen::ArrayXd discretisation_leaks(const ModelModes& modes, const Vector& coefficients) {
+  Eigen::ArrayXd leaks = Eigen::ArrayXd::Zero(coefficients.size());
   const auto* learnt = dynamic_cast<const LearntSpectrum*>(modes.basis);
-  if (learnt == nullptr) return 0;
-  const double spacing = std::pow(learnt->volume() / double(learnt->laplacian().cloud().size()),
-                                  1.0 / learnt->dimension());
-  return std::pow(spacing, 4) *
-         modes.eigenvalues.head(coefficients.size()).cwiseProduct(coefficients).squaredNorm();
+  if (learnt == nullptr) return leaks;
+  const double cell = std::pow(learnt->volume() / double(learnt->laplacian().cloud().size()),
+                               2.0 / learnt->dimension());
+  for (Index j = 1; j < leaks.size(); ++j) {
+    leaks[j] = leaks[j - 1] + std::pow(cell * modes.eigenvalues[j - 1] * coefficients[j - 1], 2);
+  }
+  return leaks;
 }
 
 ErrorSpectrum error_spectrum(const ModelModes& modes, const Truth& truth, const Vector& errors) {
@@ -68,12 +71,13 @@ ErrorSpectrum error_spectrum(const ModelModes& modes, const Truth& truth, const 
   const Matrix coefficients = leading.transpose() * orthonormal;
   const double remainder = std::max(0.0, sums(all, all) - orthonormal.col(0).squaredNorm());
 
-  // The remainder reaches each coefficient as noise would. The leak is part of the remainder, and
-  // its share on mode j falls like 1/j.
+  // The remainder reaches each coefficient as noise would. The error itself leaks, and so does the
+  // truth, though no more than the remainder shows. Mode j takes a share of about 1/4j.
   const Vector aliased = remainder / double(std::max<Index>(1, points - count)) *
                          leading.colwise().squaredNorm().transpose();
-  const double leak = std::min(remainder, discretisation_leak(modes, coefficients.col(1)));
-  const Eigen::ArrayXd leaked = leak / 4 / Eigen::ArrayXd::LinSpaced(count, 1, double(count));
+  const Eigen::ArrayXd leaked = (discretisation_leaks(modes, coefficients.col(0)) +
+                                 discretisation_leaks(modes, coefficients.col(1)).min(remainder)) /
+                                Eigen::ArrayXd::LinSpaced(count, 4, 4 * double(count));
   return {coefficients.col(0).cwiseAbs2(),
           aliased.array() + leaked + kRounding * sums(all + 1, all + 1), remainder};
 }

@@ -26,8 +26,9 @@ struct StudyOptions {
   std::optional<double> time;   ///< By default 0.05, 0.1, and from three dimensions 0.2.
   Matern matern = {1.5, 1};
   std::optional<double> exponent;  ///< Of the power law. By default the dimension, so that b = 2.
-  /// The level at which the kernel stops. By default the last with μ ≥ e⁻²⁹, up to 625 modes or
-  /// level 200. The target stops there too, or for the heat kernel at three times that.
+  /// The level at which the kernel stops. By default the last with μ ≥ e⁻²⁹, up to level 200 or 625
+  /// modes (300 learnt ones). The target stops there too, or for the heat kernel at three times
+  /// that.
   std::optional<Index> last_level;
 
   std::optional<std::string> target;  ///< See target_family_named(); by default the usual one.
