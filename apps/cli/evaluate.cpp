@@ -75,12 +75,14 @@ class EvaluateCommand final : public Command {
     Truth truth{points_of(table, schema, model.ambient_dimension()),
                 numeric_columns(table, {target})};
     truth.gradients = derivative_columns(table, {"grad_" + target + "_", "grad_"}, directions);
-    if (find_column(table, "hess_" + directions[0] + "_" + directions[0]) >= 0) {
-      std::vector<std::string> pairs;
+    const std::string first_pair = directions[0] + "_" + directions[0];
+    for (const std::string& prefix : {"hess_" + target + "_", std::string("hess_")}) {
+      if (truth.hessians.size() != 0 || find_column(table, prefix + first_pair) < 0) continue;
+      std::vector<std::string> names;
       for (const std::string& row : directions) {
-        for (const std::string& column : directions) pairs.push_back(row + "_" += column);
+        for (const std::string& column : directions) names.push_back(prefix + row + "_" += column);
       }
-      truth.hessians = derivative_columns(table, {"hess_"}, pairs);
+      truth.hessians = numeric_columns(table, names);
     }
     truth.geographic = schema.geographic;
     return truth;

@@ -41,7 +41,8 @@ void dimension_figures(Page& page) {
   page.table({"cloud", "m", "coordinates", "answer", "local PCA", "likelihood", "two-NN", "Weyl"});
   for (int dimension = 1; dimension <= 5; ++dimension) {
     dimension_row(page, "sphere", {.dimension = dimension, .ambient = 100});
-    dimension_row(page, "sphere", {.dimension = dimension, .curved = 0.5, .ambient = 100});
+    if (page.quick()) continue;
+    dimension_row(page, "sphere", {.dimension = dimension, .curved = 1, .ambient = 100});
     dimension_row(page, "torus", {.dimension = dimension, .ambient = 100});
   }
   for (const Index ambient : {3, 10, 100}) {

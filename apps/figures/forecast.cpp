@@ -6,7 +6,7 @@
 
 #include "heatfold/core/parallel.hpp"
 #include "heatfold/core/random.hpp"
-#include "heatfold/manifolds/sample.hpp"
+#include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "heatfold/manifolds/targets.hpp"
 #include "heatfold/regression/fit.hpp"
 #include "page.hpp"
@@ -15,65 +15,87 @@ namespace heatfold::figures {
 namespace {
 
 struct ForecastCase {
-  std::string name;
   std::string manifold;
-  SpectralKernel target_kernel;
+  TargetFamily family;
   double smoothness;
+  /// Whether each level's energy is spread over its modes with random signs, not left zonal.
+  bool spread;
   double noise;
   Index labels;
   KernelChoice kernel;
+  bool limited = true;
 };
 
-/// The forecast at four times the labels over the error then measured, and the estimated noise.
-Eigen::RowVector2d forecast_draw(const ForecastCase& design, const Target& target,
-                                 std::uint64_t seed) {
-  constexpr Index kCloud = 8000;
-  const Matrix points = sample(design.manifold, {.points = kCloud, .seed = seed}).points;
-  const Matrix fresh = sample(design.manifold, {.points = 4000, .seed = ~seed}).points;
-  Random random(seed + 1'000'000);
-  const Vector noisy = target.values(points) +
-                       design.noise * Vector::NullaryExpr(kCloud, [&] { return random.normal(); });
-  const auto fit_first = [&](Index labels) {
-    Matrix targets = noisy;
-    targets.bottomRows(kCloud - labels).setConstant(std::nan(""));
-    return fit(points, targets, {.kernel = design.kernel});
-  };
-  const Forecast told = forecast(fit_first(design.labels), {.factors = {4}});
-  const Vector errors = fit_first(4 * design.labels).predict(fresh) - target.values(fresh);
-  return {told.rows.at(0).error / errors.array().square().mean(), told.noise};
+Target case_target(const ForecastCase& design) {
+  const Manifold manifold = Manifold::named(design.manifold);
+  const auto spectrum = std::make_shared<ExactSpectrum>(manifold, levels_for_modes(manifold, 1600));
+  const SpectralKernel kernel =
+      design.family == TargetFamily::kExponential ? SpectralKernel(Heat{0.1}) : Matern{1.5, 1};
+  Target zonal = smooth_target(*spectrum, kernel, design.smoothness, design.family);
+  if (!design.spread) return zonal;
+  Vector coefficients =
+      spectrum->per_mode(zonal.energies().cwiseQuotient(spectrum->multiplicities()).cwiseSqrt());
+  Random random(0);
+  for (double& coefficient : coefficients) coefficient *= random.uniform() < 0.5 ? 1 : -1;
+  return Target::from_coefficients(spectrum, coefficients);
+}
+
+/// For each draw: the forecast at four times the labels over the error then measured, and the
+/// estimated noise.
+Matrix forecast_draws(const ForecastCase& design, Index draws) {
+  const Target target = case_target(design);
+  const auto spectrum = std::make_shared<const LearntSpectrum>(learn_spectrum(
+      PointCloud(sample(design.manifold, {.points = 40'000}).points), {.modes = 289}));
+  const Matrix fresh = sample(design.manifold, {.points = 5000, .seed = 1}).points;
+  const Vector truth = target.values(fresh);
+  Matrix found(draws, 2);
+  parallel_for(draws, 1, [&](Index draw, Index) {
+    const auto seed = std::uint64_t(draw + 2);
+    const Matrix points =
+        sample(design.manifold, {.points = 4 * design.labels, .seed = seed}).points;
+    Matrix values = target.values(points);
+    Random random(seed);
+    for (double& value : values.reshaped()) value += design.noise * random.normal();
+    const auto fit_first = [&](Index labels) {
+      return fit(spectrum, points.topRows(labels), values.topRows(labels),
+                 {.kernel = design.kernel});
+    };
+    const Forecast told = forecast(fit_first(design.labels), {.factors = {4}});
+    const Vector errors = fit_first(points.rows()).predict(fresh) - truth;
+    found.row(draw) << told.rows.at(0).error / errors.array().square().mean(), told.noise;
+  });
+  return found;
 }
 
 }  // namespace
 
 void forecast_figures(Page& page) {
-  constexpr Matern kMatern{1.5, 1};
+  using enum TargetFamily;
   const std::vector<ForecastCase> cases = {
-      {"S², power law, s = 1", "sphere", kMatern, 1, 0.1, 500, KernelChoice::kAuto},
-      {"S², power law, s = 0.5", "sphere", kMatern, 0.5, 0.1, 500, KernelChoice::kAuto},
-      {"S², power law, s = 0.5", "sphere", kMatern, 0.5, 0.3, 500, KernelChoice::kMatern},
-      {"S², exponential", "sphere", Heat{0.1}, 0.5, 0.1, 500, KernelChoice::kHeat},
-      {"T², power law, s = 0.5", "torus", kMatern, 0.5, 0.2, 300, KernelChoice::kAuto},
-      {"S¹, power law, s = 0.3", "circle", kMatern, 0.3, 0.1, 300, KernelChoice::kAuto}};
-  const Index draws = page.quick() ? 10 : 20;
-  page.paragraph(fmt::format(
+      {"sphere", kPowerLaw, 0.5, true, 0.2, 1000, KernelChoice::kMatern},
+      {"sphere", kPowerLaw, 1, true, 0.1, 1000, KernelChoice::kMatern},
+      {"sphere", kPowerLaw, 1, false, 0.1, 1000, KernelChoice::kMatern},
+      {"sphere", kExponential, 0.5, false, 0.1, 1000, KernelChoice::kHeat},
+      {"circle", kPowerLaw, 0.4, true, 0.1, 1000, KernelChoice::kMatern},
+      {"sphere", kPowerLaw, 0.5, false, 0.3, 400, KernelChoice::kMatern, false}};
+  const Index draws = page.draws(20);
+  page.paragraph(
       "## Forecast\n\n"
-      "`heatfold curve MODEL` after a fit on a cloud of 8,000 points, against the squared error "
-      "of a new fit to four\ntimes the labels, in {} draws of cloud and noise. The power-law "
-      "targets are those of the Matérn kernel above.\nLimit: within a factor 1.5 in nine draws "
-      "of ten.",
-      draws));
-  page.table({"target", "labels", "kernel", "σ", "mean estimate of σ", "forecast / measured",
+      "`heatfold curve MODEL` against the squared error of a new fit to four times the labels, on "
+      "289 modes learnt\nfrom 40,000 points. The targets are those of `heatfold sample`, up to "
+      "1,600 modes; a spread one has its\nenergies with random signs. Limit: within a factor 1.5 "
+      "in nine draws of ten. The last row is a case that\nfalls short of that: its error sits at "
+      "one cusp, which few labels seldom see.");
+  page.table({"target", "s", "labels", "kernel", "σ", "mean estimate of σ", "forecast / measured",
               "within 1.5"});
   for (const ForecastCase& design : cases) {
-    const ExactSpectrum spectrum(Manifold::named(design.manifold), 200);
-    const Target target = smooth_target(spectrum, design.target_kernel, design.smoothness,
-                                        usual_target_family(design.target_kernel));
-    Matrix found(draws, 2);
-    parallel_for(draws, 1,
-                 [&](Index draw, Index) { found.row(draw) = forecast_draw(design, target, draw); });
+    const Matrix found = forecast_draws(design, draws);
     const Index hits = (found.col(0).array().log().abs() <= std::log(1.5)).count();
-    page.check("share within 1.5", double(hits) / double(draws), {0.9, 1});
-    page.row({design.name, std::to_string(design.labels),
+    if (design.limited) page.check("share within 1.5", double(hits) / double(draws), {0.9, 1});
+    page.row({fmt::format("{}, {}, {}", design.manifold,
+                          design.family == kPowerLaw ? "power-law" : "exponential",
+                          design.spread ? "spread" : "zonal"),
+              fmt::format("{}", design.smoothness), std::to_string(design.labels),
               std::string(kKernelNames.at(std::size_t(design.kernel))),
               fmt::format("{}", design.noise), fmt::format("{:.3f}", found.col(1).mean()),
               fmt::format("{:.2f} to {:.2f}", found.col(0).minCoeff(), found.col(0).maxCoeff()),

@@ -38,11 +38,14 @@ class TunedCurves {
   /// Labels that are not many more than N₂ leave gaps by chance, which inflate the curve by
   /// 1 / (1 − N₂/n). No fit has more degrees of freedom N₁ than labels.
   double lowest(double noise_variance, double labels) const {
+    // Three settings are chosen from the same labels, and each costs about a degree of freedom.
+    constexpr double kTuningFreedom = 3;
     double best = HUGE_VAL;
     for (const Tuning& tuning : tunings_) {
       if (tuning.freedom >= labels) continue;
       const double share = tuning.second_dimension / labels;
-      best = std::min(best, (tuning.bias + noise_variance * share) / (1 - share));
+      const double variance = noise_variance * (share + kTuningFreedom / labels);
+      best = std::min(best, (tuning.bias + variance) / (1 - share));
     }
     return best;
   }

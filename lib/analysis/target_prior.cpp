@@ -55,12 +55,13 @@ class PriorLikelihood {
         dimension_(dimension),
         labels_(double(labels)) {}
 
-  /// −2 log likelihood, up to a constant, and a penalty outside the range that is searched.
+  /// −2 log likelihood, up to a constant. Few labels hardly determine ν, so it has a wide
+  /// log-normal prior about 3. There is also a penalty outside the range that is searched.
   double cost(const PriorPoint& at) const {
     const Vector pivots = factor(gains(at)).diagonal().array().log();
     const Index modes = eigenvalues_.size();
     return 2 * (labels_ * pivots[modes] + pivots.head(modes).sum()) +
-           (at - bounded(at)).squaredNorm();
+           std::pow(at[0] - std::log(3), 2) + (at - bounded(at)).squaredNorm();
   }
 
   TargetPrior posterior(const PriorPoint& at) const {

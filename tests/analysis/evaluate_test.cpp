@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "heatfold/analysis/forecast.hpp"
+#include "heatfold/core/random.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "heatfold/manifolds/targets.hpp"
 #include "heatfold/regression/fit.hpp"
@@ -80,12 +81,16 @@ TEST(Evaluate, TooFewOrOneSidedPointsAreNamed) {
   EXPECT_EQ(evaluate_model(model, truth).points, 200);
 }
 
+/// Of a target whose energy is spread over the whole circle: c_j = ±j^(−(sb + 1)/2), with b = 4.
 Forecast forecast_for(double smoothness) {
-  const LabelledSample cloud =
-      labelled_sample("circle", {.points = 2000},
-                      {.family = TargetFamily::kPowerLaw, .smoothness = smoothness, .noise = 0.1});
-  return forecast(fit(std::make_shared<const ExactSpectrum>(Manifold::named("circle"), 150),
-                      cloud.points, cloud.values, {.smoothness = 1.5, .length = 1}));
+  const auto circle = std::make_shared<const ExactSpectrum>(Manifold::named("circle"), 200);
+  Random random(1);
+  Vector coefficients = gapped_coefficients(circle->modes(), 4 * smoothness, 1);
+  for (double& coefficient : coefficients) coefficient *= random.uniform() < 0.5 ? 1 : -1;
+  const Matrix points = sample("circle", {.points = 4000}).points;
+  Matrix values = Target::from_coefficients(circle, coefficients).values(points);
+  for (double& value : values.reshaped()) value += 0.1 * random.normal();
+  return forecast(fit(circle, points, values, {.smoothness = 1.5, .length = 1}));
 }
 
 TEST(Forecast, FindsTheNoiseAndWhetherTheKernelIsMisspecified) {
