@@ -115,15 +115,18 @@ class PredictCommand final : public Command {
     Summary summary;
     std::optional<Schema> schema;
     Index count = 0;
-    const Index cells = places_points(output_) ? std::numeric_limits<Index>::max() : 1 << 21;
+    // Points that are answered together share their local fits, so parts are as large as 100 MB
+    // allow.
+    const Index width = model.ambient_dimension();
+    const Index batch = 1 + (12 << 20) / (width + Index(names.size()));
+    const Index cells = places_points(output_) ? std::numeric_limits<Index>::max() : batch * width;
     read_table_in_parts(points_, cells, [&](const Table& part) {
       if (!schema)
         schema = match_columns(part, model.schema(), model.ambient_dimension(), coordinates_);
       const Matrix points = points_of(part, *schema);
-      const auto rows = [&](Index begin, Index end) {
-        return columns.rows(points.middleRows(begin, end - begin));
-      };
-      writer.append(part, points, {.names = names, .rows = rows, .classes = schema->classes});
+      Computed answers = Computed::of(columns.rows(points), names);
+      answers.classes = schema->classes;
+      writer.append(part, points, answers);
       summary.warn(part.warnings);
       count += part.rows();
     });

@@ -18,7 +18,8 @@ void ChartCalculus::move_to(const double* place, const Matrix& embedding, int or
 
   // With the Jacobian J and the metric g = JJᵀ, the dual basis is g⁻¹J.
   for (int a = 0; a < m; ++a) monomials_.differentiate(a, values_.data(), &slopes_(a, 0));
-  dual_.noalias() = slopes_.lazyProduct(embedding);
+  jacobian_.noalias() = slopes_.lazyProduct(embedding);
+  dual_ = jacobian_;
   metric_.noalias() = dual_.lazyProduct(dual_.transpose());
   metric_.diagonal().array() += 1e-12 * metric_.trace();
   solve_small(metric_.data(), m, dual_.data(), dual_.cols());
@@ -32,6 +33,14 @@ void ChartCalculus::move_to(const double* place, const Matrix& embedding, int or
   const Matrix along_dual = embedding.lazyProduct(dual_.transpose());
   const Matrix christoffel = bends_.lazyProduct(along_dual);
   bends_.noalias() -= christoffel.lazyProduct(slopes_);
+}
+
+void ChartCalculus::add_projection(double weight, const Matrix& vectors, Matrix& sum) const {
+  for (Index row = 0; row < vectors.rows(); ++row) {
+    for (Index a = 0; a < dual_.rows(); ++a) {
+      sum.row(row) += weight * vectors.row(row).dot(jacobian_.row(a)) * dual_.row(a);
+    }
+  }
 }
 
 }  // namespace heatfold

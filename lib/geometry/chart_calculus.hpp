@@ -22,10 +22,14 @@ class ChartCalculus {
   /// The covariant ∇_a∇_b in row am + b, so that the Hessian is Σ (∇_a∇_b f) ∇ξ_a ∇ξ_bᵀ.
   const Matrix& bends() const { return bends_; }
 
+  /// Adds a multiple of each row's projection on the tangent plane to the same row of `sum`.
+  void add_projection(double weight, const Matrix& vectors, Matrix& sum) const;
+
  private:
   const Monomials& monomials_;
   RowVector values_;
   Matrix slopes_;
+  Matrix jacobian_;
   Matrix dual_;
   Matrix metric_;
   Matrix bends_;

@@ -1,20 +1,36 @@
 #include "heatfold/geometry/graph.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace heatfold {
 
 void Graph::rings(Node centre, Index count, std::vector<Node>& found) const {
+  // A node's last place in `found`, by its low bits. It may be stale, or another node's.
+  constexpr Node kSlots = 1024;
+  thread_local std::array<std::uint32_t, kSlots> stored;
+  std::uint32_t* places = stored.data();
   found.assign(1, centre);
-  for (size_t done = 0; Index(found.size()) < count && done < found.size();) {
-    for (const size_t ring_end = found.size(); done < ring_end; ++done) {
-      for (const Node next : neighbors(found[done])) {
-        // Counting, unlike finding, has no branch and so compiles to vector instructions.
-        if (std::count(found.begin(), found.end(), next) == 0) found.push_back(next);
+  places[centre % kSlots] = 0;
+  size_t size = 1;
+  for (size_t done = 0; Index(size) < count && done < size;) {
+    for (const size_t ring_end = size; done < ring_end && Index(size) <= 8 * count; ++done) {
+      const std::span<const Node> around = neighbors(found[done]);
+      if (found.size() < size + around.size()) found.resize(2 * (size + around.size()) + 64);
+      for (const Node next : around) {
+        std::uint32_t& place = places[std::uint32_t(next) % kSlots];
+        const Node holder = found[std::min<size_t>(place, size - 1)];
+        bool fresh = holder != next;
+        if (int((holder ^ next) % kSlots == 0) + int(fresh) == 2) {
+          fresh = std::count(found.data(), found.data() + size, next) == 0;
+        }
+        found[size] = next;
+        place = fresh ? std::uint32_t(size) : place;
+        size += size_t(fresh);
       }
-      if (Index(found.size()) > 8 * count) return;
     }
   }
+  found.resize(size);
 }
 
 Archive Graph::save() const {

@@ -1,6 +1,7 @@
 #include "geometry/local_fit.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "geometry/tangent.hpp"
 #include "heatfold/geometry/dimension.hpp"
@@ -12,8 +13,8 @@ namespace {
 /// patch does not determine a term, and then favour the lower degrees.
 constexpr double kRidge[] = {0, 1e-12, 1e-7, 1e-5};
 
-/// Overwrites the lower triangle of A with its Cholesky factor, diagonal inverted, and B with L⁻¹B.
-void forward_solve(double* a, Index size, double* b, Index columns) {
+/// Overwrites the lower triangle of A with its Cholesky factor L, the diagonal inverted.
+void factorize(double* a, Index size) {
   for (Index i = 0; i < size; ++i) {
     double* row = a + i * size;
     const double floor = 1e-14 * row[i] + 1e-200;
@@ -22,25 +23,85 @@ void forward_solve(double* a, Index size, double* b, Index columns) {
       for (Index k = 0; k < j; ++k) sum -= row[k] * a[j * size + k];
       row[j] = j < i ? sum * a[j * size + j] : 1 / std::sqrt(std::max(sum, floor));
     }
-    double* __restrict target = b + i * columns;
-    for (Index j = 0; j < i; ++j) {
-      for (Index c = 0; c < columns; ++c) target[c] -= row[j] * b[j * columns + c];
+  }
+}
+
+/// x ← L⁻¹x, and x ← L⁻ᵀx. `x(i)` is entry i: a number, or a row of several right sides.
+template <class Entry>
+void solve_lower(const double* l, Index size, Entry x) {
+  for (Index i = 0; i < size; ++i) {
+    x(i) *= l[i * size + i];
+    for (Index j = i + 1; j < size; ++j) x(j) -= l[j * size + i] * x(i);
+  }
+}
+
+template <class Entry>
+void solve_upper(const double* l, Index size, Entry x) {
+  for (Index i = size; i-- > 0;) {
+    x(i) *= l[i * size + i];
+    for (Index j = 0; j < i; ++j) x(j) -= l[i * size + j] * x(i);
+  }
+}
+
+auto rows_of(double* values, Index columns) {
+  return [=](Index i) { return Eigen::Map<RowVector>(values + i * columns, columns); };
+}
+
+/// solver = (VᵀWV + ridge)⁻¹VᵀW for the monomials V at the places, eight places at a time.
+void solve_weighted(const Monomials& monomials, const Matrix& places, const Vector& weights,
+                    Matrix& solver) {
+  constexpr Index kWidth = 8;
+  using Eight = Eigen::Array<double, kWidth, 1>;
+  const Index count = places.rows();
+  const Index terms = monomials.size();
+  const Index groups = (count + kWidth - 1) / kWidth;
+  thread_local std::vector<Eight> storage;
+  thread_local Matrix normal;
+  storage.resize(2 * groups * terms);
+  normal.resize(terms, terms);
+  Eight* basis = storage.data();
+  Eight* weighted = basis + groups * terms;
+  for (Index g = 0; g < groups; ++g) {
+    std::array<Eight, kMaxDimension> place;
+    Eight weight;
+    for (Index lane = 0; lane < kWidth; ++lane) {
+      const Index j = std::min(g * kWidth + lane, count - 1);
+      weight[lane] = j == g * kWidth + lane ? weights[j] : 0;
+      for (Index a = 0; a < places.cols(); ++a) place[a][lane] = places(j, a);
     }
-    for (Index c = 0; c < columns; ++c) target[c] *= row[i];
+    monomials.evaluate<Eight>(place.data(), basis + g * terms, Eight::Ones());
+    for (Index t = g * terms; t < (g + 1) * terms; ++t) weighted[t] = weight * basis[t];
+  }
+  for (Index t = 0; t < terms; ++t) {
+    for (Index u = 0; u <= t; ++u) {
+      Eight sum = weighted[t] * basis[u];
+      for (Index g = 1; g < groups; ++g) sum += weighted[g * terms + t] * basis[g * terms + u];
+      normal(t, u) = sum.sum();
+    }
+    normal(t, t) += normal(0, 0) * kRidge[monomials.degree_of(t)];
+  }
+  factorize(normal.data(), terms);
+  solver.resize(terms, count);
+  for (Index g = 0; g < groups; ++g) {
+    const auto entry = [column = weighted + g * terms](Index t) -> Eight& { return column[t]; };
+    solve_lower(normal.data(), terms, entry);
+    solve_upper(normal.data(), terms, entry);
+    for (Index t = 0; t < terms; ++t) {
+      if ((g + 1) * kWidth <= count) {
+        solver.row(t).segment<kWidth>(g * kWidth) = entry(t);
+      } else {
+        for (Index j = g * kWidth; j < count; ++j) solver(t, j) = entry(t)[j - g * kWidth];
+      }
+    }
   }
 }
 
 }  // namespace
 
 void solve_small(double* a, Index size, double* b, Index columns) {
-  forward_solve(a, size, b, columns);
-  for (Index i = size; i-- > 0;) {
-    double* __restrict target = b + i * columns;
-    for (Index j = i + 1; j < size; ++j) {
-      for (Index c = 0; c < columns; ++c) target[c] -= a[j * size + i] * b[j * columns + c];
-    }
-    for (Index c = 0; c < columns; ++c) target[c] *= a[i * size + i];
-  }
+  factorize(a, size);
+  solve_lower(a, size, rows_of(b, columns));
+  solve_upper(a, size, rows_of(b, columns));
 }
 
 void LocalFit::fit(const Matrix& nodes, const Graph& graph, Node centre,
@@ -78,21 +139,22 @@ void LocalFit::measure_patch(const Matrix& nodes) {
 void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double flatness) {
   const auto count = Index(patch.size());
   const Index m = monomials.variables();
-  const Index terms = monomials.size();
   thread_local Vector weights;
   thread_local Matrix places;
-  thread_local Matrix basis;
+
   thread_local Matrix normal;
 
   measure_patch(nodes);
   // Near directions count as much as far ones, but for the very nearest, which noise turns.
   weights = (offsets.rowwise().squaredNorm().array() + 0.05 * flatness * radius * radius).inverse();
   tangent.resize(m, nodes.cols());
-  if (nodes.cols() == 3) {
-    Tangent<Eigen::Dynamic, 3> fixed(m, 3);
+  if (nodes.cols() == m) {
+    tangent.setIdentity();
+  } else if (nodes.cols() == 3 && m == 2) {
+    Tangent<2, 3> fixed;
     fit_tangent(Eigen::Map<Tangent<Eigen::Dynamic, 3>>(offsets.data(), count, 3), weights, 3,
                 fixed);
-    tangent = fixed;
+    tangent.topLeftCorner<2, 3>() = fixed;
   } else {
     fit_tangent(offsets, weights, 3, tangent);
   }
@@ -101,18 +163,14 @@ void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double
   normal.noalias() = places.lazyProduct(places.transpose()) * (double(m) / double(count));
   normal.diagonal().array() += 1e-6 * radius * radius;
   chart = tangent;
-  forward_solve(normal.data(), m, chart.data(), chart.cols());
+  factorize(normal.data(), m);
+  solve_lower(normal.data(), m, rows_of(chart.data(), chart.cols()));
   places.noalias() = offsets.lazyProduct(chart.transpose());
   weights = places.rowwise().squaredNorm();
   reach = std::sqrt(weights.maxCoeff());
   weights = (1 + weights.array() / flatness).square().inverse();
 
-  basis.resize(count, terms);
-  for (Index j = 0; j < count; ++j) monomials.evaluate(&places(j, 0), &basis(j, 0));
-  solver.noalias() = basis.transpose() * weights.asDiagonal();
-  normal.noalias() = solver.lazyProduct(basis);
-  for (Index t = terms; t-- > 0;) normal(t, t) += normal(0, 0) * kRidge[monomials.degree_of(t)];
-  solve_small(normal.data(), terms, solver.data(), count);
+  solve_weighted(monomials, places, weights, solver);
 }
 
 void LocalFit::coefficients(const MatrixView& node_values, Matrix& result) const {

@@ -57,28 +57,41 @@ void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file) {
 class Evaluator {
  public:
   Evaluator(const Stencil& stencil, const Monomials& monomials, Derivatives wanted,
-            Evaluation& result)
+            Evaluation& result, Matrix* tangents)
       : frame_(stencil.cloud().frame()),
         constant_(stencil.degree() == 0),
         wanted_(wanted),
-        order_(wanted.hessian || wanted.laplacian ? 2 : int(wanted.gradient)),
+        order_(wanted.hessian || wanted.laplacian ? 2
+                                                  : int(wanted.gradient || tangents != nullptr)),
         calculus_(monomials, frame_.own_dimension()),
-        result_(result) {}
+        result_(result),
+        tangents_(tangents) {}
 
   void operator()(Index query, const Parts& parts) {
+    if (tangents_ != nullptr) plane_.setZero(parts[0].fit->tangent.rows(), frame_.own_dimension());
     for (const Blend::Part& part : parts) {
-      const Matrix& coefficients = part.fit->values;
       calculus_.move_to(part.place.data(), part.fit->embedding, order_);
-      const Index terms = constant_ ? 1 : coefficients.rows();
-      result_.values.row(query).noalias() +=
-          part.weight * calculus_.values().head(terms).lazyProduct(coefficients.topRows(terms));
-      if (order_ > 0) gradients_to_file(frame_, calculus_.dual(), dual_);
-      if (wanted_.gradient) add_gradients(query, part.weight, coefficients);
-      if (order_ > 1) add_second_derivatives(query, part.weight, coefficients);
+      if (tangents_ != nullptr)
+        calculus_.add_projection(part.weight, parts[0].fit->tangent, plane_);
+      if (result_.values.cols() > 0) add_functions(query, part.weight, part.fit->values);
     }
+    if (tangents_ == nullptr) return;
+    // The nearest fit's axes, under the blend of every fit's projection on its plane.
+    gradients_to_file(frame_, plane_, dual_);
+    orthonormalize(dual_, 0, dual_.rows());
+    Eigen::Map<Matrix>(&(*tangents_)(query, 0), dual_.cols(), dual_.rows()) = dual_.transpose();
   }
 
  private:
+  void add_functions(Index query, double weight, const Matrix& coefficients) {
+    const Index terms = constant_ ? 1 : coefficients.rows();
+    result_.values.row(query).noalias() +=
+        weight * calculus_.values().head(terms).lazyProduct(coefficients.topRows(terms));
+    if (order_ > 0) gradients_to_file(frame_, calculus_.dual(), dual_);
+    if (wanted_.gradient) add_gradients(query, weight, coefficients);
+    if (order_ > 1) add_second_derivatives(query, weight, coefficients);
+  }
+
   void add_gradients(Index query, double weight, const Matrix& coefficients) {
     in_chart_.noalias() = calculus_.slopes().lazyProduct(coefficients);
     Eigen::Map<Matrix>(&result_.gradients(query, 0), coefficients.cols(), dual_.cols()).noalias() +=
@@ -106,7 +119,8 @@ class Evaluator {
   int order_;
   ChartCalculus calculus_;
   Evaluation& result_;
-  Matrix dual_, in_chart_, half_;
+  Matrix* tangents_;
+  Matrix dual_, in_chart_, half_, plane_;
 };
 
 /// The weights of some nodes in one or more rows of a stencil's matrix.
@@ -162,7 +176,7 @@ Stencil::Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimen
 }
 
 Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& queries,
-                             Derivatives wanted) const {
+                             Derivatives wanted, Matrix* tangents) const {
   if (node_values.rows() != cloud_.size()) {
     throw InputError(
         fmt::format("{} values were given for {} nodes", node_values.rows(), cloud_.size()));
@@ -173,11 +187,14 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& qu
                  "these values and derivatives");
   Evaluation result =
       Evaluation::zero(queries.rows(), node_values.cols(), cloud_.ambient_dimension(), wanted);
-  if (node_values.cols() == 0) return result;
+  if (tangents != nullptr)
+    tangents->resize(queries.rows(), cloud_.ambient_dimension() * dimension_);
   visit_blends(
-      *this, *graph_, queries, &node_values,
-      need_for(wanted.gradient || wanted.hessian || wanted.laplacian),
-      [&](const Monomials& monomials) { return Evaluator(*this, monomials, wanted, result); });
+      *this, *graph_, queries, node_values.cols() > 0 ? &node_values : nullptr,
+      need_for(wanted.gradient || wanted.hessian || wanted.laplacian || tangents != nullptr),
+      [&](const Monomials& monomials) {
+        return Evaluator(*this, monomials, wanted, result, tangents);
+      });
   return result;
 }
 
@@ -210,27 +227,8 @@ SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
 }
 
 Matrix Stencil::tangents(const MatrixView& queries) const {
-  const Index d = cloud_.ambient_dimension();
-  Matrix result(queries.rows(), d * dimension_);
-  visit_blends(
-      *this, *graph_, queries, nullptr, Blend::Need::kDerivatives, [&](const Monomials& monomials) {
-        return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols()), sum = Matrix(),
-                plane = Matrix(), turn = Matrix()](Index query, const Parts& parts) mutable {
-          // The nearest fit's axes, under the blend of every fit's projection on its plane.
-          const Matrix& axes = parts[0].fit->tangent;
-          sum.setZero(axes.rows(), axes.cols());
-          for (const Blend::Part& part : parts) {
-            calculus.move_to(part.place.data(), part.fit->embedding, 1);
-            plane = calculus.dual();
-            orthonormalize(plane, 0, dimension_);
-            turn.noalias() = part.weight * axes.lazyProduct(plane.transpose());
-            sum.noalias() += turn.lazyProduct(plane);
-          }
-          gradients_to_file(cloud_.frame(), sum, plane);
-          orthonormalize(plane, 0, dimension_);
-          Eigen::Map<Matrix>(&result(query, 0), d, dimension_) = plane.transpose();
-        };
-      });
+  Matrix result;
+  evaluate(Matrix(cloud_.size(), 0), queries, {}, &result);
   return result;
 }
 

@@ -16,10 +16,6 @@ bool CloudTerm::is_unlabelled(Node piece) const {
   return std::binary_search(unlabelled_pieces.begin(), unlabelled_pieces.end(), piece);
 }
 
-Matrix CloudTerm::tangents(const MatrixView& points) const {
-  return curved() ? stencil.tangents(points) : Matrix();
-}
-
 // Nearly the longest edge, and no less than a twentieth of the cloud's size, so that a dense
 // cloud does not call its own noise far.
 double reach_of(const Laplacian& laplacian) {
@@ -57,11 +53,18 @@ Footing CloudTerm::footing(const MatrixView& points) const {
   return result;
 }
 
-void CloudTerm::add(const MatrixView& points, const Matrix& tangents, TermSum& sum) const {
-  if (values.size() == 0) return;
-  add_evaluation(stencil.evaluate(values, points, derivatives_of(sum)), sum);
-  if (sum.std.size() == 0 && sum.gradient_std.size() == 0) return;
+Matrix CloudTerm::add(const MatrixView& points, bool directed, TermSum& sum) const {
+  directed = directed && curved();
+  if (values.size() == 0) return directed ? stencil.tangents(points) : Matrix();
+  Matrix tangents;
+  add_evaluation(
+      stencil.evaluate(values, points, derivatives_of(sum), directed ? &tangents : nullptr), sum);
+  if (sum.std.size() != 0 || sum.gradient_std.size() != 0) add_variances(points, tangents, sum);
+  return tangents;
+}
 
+void CloudTerm::add_variances(const MatrixView& points, const Matrix& tangents,
+                              TermSum& sum) const {
   // Variances are interpolated as they are: averaging the nodes' errors would shrink them.
   const Index outputs = values.cols();
   const Matrix spread = laplacian.stencil(0).evaluate(variances, points, {}).values.cwiseMax(0);

@@ -28,8 +28,7 @@ void add_cloud_terms(const Model::Parts& parts, const MatrixView& points, TermSu
   const Derivatives wanted = derivatives_of(sum);
   const bool differentiated = wanted.gradient || wanted.hessian || wanted.laplacian;
   const bool directed = sum.gradient_std.size() != 0 || (differentiated && !parts.ambient.empty());
-  const Matrix tangents = directed ? parts.cloud->tangents(points) : Matrix();
-  parts.cloud->add(points, tangents, sum);
+  const Matrix tangents = parts.cloud->add(points, directed, sum);
   for (const AmbientTerm& term : parts.ambient) term.add(points, *parts.cloud, tangents, sum);
 }
 

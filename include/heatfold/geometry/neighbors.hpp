@@ -23,7 +23,7 @@ struct NeighborTable {
 
 enum class Recall {
   kAll,
-  kMost,  ///< A large job in many dimensions may miss about 2 % of the neighbours, for speed.
+  kMost,  ///< A large job in many dimensions may miss about 3 % of the neighbours, for speed.
 };
 
 /// Nearest neighbours among finite, distinct points, which must outlive the index. A point that

@@ -25,9 +25,10 @@ class Stencil {
   int dimension() const { return dimension_; }
   int degree() const { return degree_; }
 
-  /// `node_values` has a row for each node and a column for each function.
-  Evaluation evaluate(const MatrixView& node_values, const MatrixView& queries,
-                      Derivatives wanted) const;
+  /// `node_values` has a row for each node and a column for each function. `tangents`, if given, is
+  /// set as by tangents(), at little extra cost.
+  Evaluation evaluate(const MatrixView& node_values, const MatrixView& queries, Derivatives wanted,
+                      Matrix* tangents = nullptr) const;
 
   /// The matrix that takes node values to values at the queries, a row for each query. With
   /// `gradient`, to gradients: coordinate a of query i is row iD + a.
