@@ -1,7 +1,7 @@
 """`spectrum --vectors` beside the peers: spectra.py [CASE ...] [--scan FILE] [--seed N].
 
 heatfold's time is the whole command's, as the median of three; a peer's leaves out its imports.
-A peer is stopped once it is clearly slower than the fastest before it.
+A peer is stopped once it is clearly slower than the fastest before it, or than --patience allows.
 """
 
 import argparse
@@ -75,7 +75,7 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
             alone.seconds / ours.seconds,
         )
 
-    limit = 1800.0
+    limit = options.patience * ours.seconds
     for peer in case.peers[: options.peers]:
         script = Path(__file__).with_name("peers.py")
         words = [sys.executable, script, peer, points, case.modes, vectors]
@@ -87,10 +87,8 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
         seconds = run.summary["seconds"]
         error = error_of(run.summary["eigenvalues"], case)
         print_row(name, peer, seconds, round(run.megabytes), error, seconds / ours.seconds)
-        # robust_laplacian's usual call is always run to its end, as the common yardstick.
-        limit = (
-            1800.0 if peer == IN_SPACE[0] and len(np.load(points)) <= 10**5 else min(limit, seconds)
-        )
+        if peer != IN_SPACE[0]:  # The usual call, which follows it, is the common yardstick.
+            limit = min(limit, seconds)
 
 
 def main() -> None:
@@ -101,6 +99,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--peers", type=int, help="run only the first so many peers")
+    parser.add_argument("--patience", type=float, default=200, help="a multiple of our time")
     parser.add_argument("--one-thread", action="store_true", help="also run on one thread")
     options = parser.parse_args()
     cases = dict(CASES)
