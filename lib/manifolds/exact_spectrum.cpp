@@ -171,6 +171,17 @@ Matrix ExactSpectrum::frequencies(Index count) const {
   return PolynomialBasis(manifold_, count).frequencies();
 }
 
+ExactSpectrum ExactSpectrum::by_frequency() const {
+  const Index pairs = listed_weights(*this, eigenvalues_).size() / 2;
+  ExactSpectrum split = *this;
+  split.eigenvalues_ =
+      frequencies(2 * pairs + 1).rowwise().squaredNorm().eval()(Eigen::seqN(0, pairs + 1, 2));
+  split.eigenvalues_ /= manifold_.radius * manifold_.radius;
+  split.multiplicities_.setConstant(pairs + 1, 2);
+  split.multiplicities_[0] = 1;
+  return split;
+}
+
 Matrix ExactSpectrum::derivative(const MatrixView& coefficients,
                                  std::span<const int> orders) const {
   if (Index(orders.size()) != dimension() || *std::min_element(orders.begin(), orders.end()) < 0) {
@@ -197,12 +208,16 @@ Archive ExactSpectrum::save() const {
   Archive archive;
   archive.put("type", std::string(kType));
   archive.put("manifold", manifold_.save());
-  archive.put("levels", levels());
+  const bool split = manifold_.is_torus() && dimension() > 1 && multiplicities_.maxCoeff() == 2;
+  archive.put("levels", split ? levels_for_modes(manifold_, modes()) : levels());
+  if (split) archive.put("by frequency", Index(1));
   return archive;
 }
 
 ExactSpectrum ExactSpectrum::load(const Archive& archive) {
-  return {Manifold::load(archive.child("manifold")), archive.get<Index>("levels")};
+  const ExactSpectrum whole(Manifold::load(archive.child("manifold")),
+                            archive.get<Index>("levels"));
+  return archive.has("by frequency") ? whole.by_frequency() : whole;
 }
 
 }  // namespace heatfold

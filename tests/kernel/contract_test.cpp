@@ -27,8 +27,8 @@ struct Subject {
   /// Of integrals, and of derivatives.
   double tolerance = 1e-11;
   double derivative_tolerance = 1e-5;
-  /// Whether div grad is the operator of the eigenvalues.
-  bool unweighted = true;
+  /// On a ball, the operator is div grad − drift × (xᵀ∇²x + m x·∇).
+  double drift = 0;
 };
 
 // Gauss's rule on S^m, level by level: on the last axis, the zeros of a Gegenbauer polynomial.
@@ -61,7 +61,7 @@ Subject exact_subject(const Manifold& manifold, Index levels, Matrix points, Vec
           .points = std::move(points),
           .shares = std::move(shares),
           .move = [](const Matrix& from, const Matrix& steps) -> Matrix { return from + steps; },
-          .unweighted = manifold.space != Space::kBall};
+          .drift = manifold.space == Space::kBall ? std::pow(manifold.radius, -2) : 0};
 }
 
 Subject sphere_subject(int m, double radius) {
@@ -93,6 +93,13 @@ Subject torus_subject(int m, bool arcs) {
   const Matrix points = arcs ? grid : 1.5 * manifold.to_unit(grid);
   manifold.arcs = arcs;
   return exact_subject(manifold, 4, points, Vector::Constant(count, 1.0 / double(count)));
+}
+
+Subject by_frequency_subject() {
+  Subject subject = torus_subject(2, false);
+  subject.basis = std::make_shared<ExactSpectrum>(
+      dynamic_cast<const ExactSpectrum&>(*subject.basis).by_frequency());
+  return subject;
 }
 
 Subject learnt_subject(bool refined) {
@@ -175,10 +182,16 @@ TEST_P(SpectrumContract, HeatKernelHasUnitMassAndIsASemigroup) {
 }
 
 TEST_P(SpectrumContract, HeatKernelSolvesTheHeatEquation) {
-  if (!subject.unweighted) GTEST_SKIP() << "the ball's equation has a test of its own";
   const double step = 1e-4 * time;
-  const auto field = basis.kernel_sum(heat(time), x, Matrix::Identity(7, 7));
-  expect_close(field->evaluate(x, {.laplacian = true}).laplacians,
+  const Evaluation at =
+      basis.kernel_sum(heat(time), x, Matrix::Identity(7, 7))->evaluate(x, {true, true, true});
+  const Index d = x.cols();
+  const Matrix drifts = Matrix::NullaryExpr(7, 7, [&](Index i, Index t) {
+    const Eigen::Map<const Matrix> hessian(&at.hessians(i, t * d * d), d, d);
+    return x.row(i).dot(x.row(i) * hessian +
+                        basis.dimension() * at.gradients.row(i).segment(t * d, d));
+  });
+  expect_close(at.laplacians - subject.drift * drifts,
                basis.kernel(heat(time + step) - heat(time - step), x, x) / (2 * step),
                subject.derivative_tolerance);
 }
@@ -243,6 +256,7 @@ INSTANTIATE_TEST_SUITE_P(
                       NamedSubject{"CircleArcs", [] { return torus_subject(1, true); }},
                       NamedSubject{"Torus2", [] { return torus_subject(2, false); }},
                       NamedSubject{"Torus3Arcs", [] { return torus_subject(3, true); }},
+                      NamedSubject{"TorusByFrequency", by_frequency_subject},
                       NamedSubject{"Learnt", [] { return learnt_subject(false); }},
                       NamedSubject{"Refined", [] { return learnt_subject(true); }}),
     [](const auto& info) { return info.param.name; });

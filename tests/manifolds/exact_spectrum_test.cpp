@@ -80,6 +80,19 @@ TEST(ExactSpectrum, PowerLawOnTheCircleHasItsClosedForm) {
   EXPECT_NEAR(spectrum.kernel(weights, Matrix{{0.1}}, Matrix{{0.9}})(0, 0), expected, 1e-10);
 }
 
+// Σ q^|k| cos kθ is Poisson's kernel; here it varies along θ₁ − θ₂ alone.
+TEST(ExactSpectrum, MakesAnyShiftInvariantKernelOnATorus) {
+  const ExactSpectrum spectrum =
+      ExactSpectrum({.space = Space::kTorus, .arcs = true}, 300).by_frequency();
+  const Matrix w = spectrum.frequencies(spectrum.modes());
+  const Vector weights = Vector::NullaryExpr(spectrum.levels(), [&](Index k) {
+    return w.row(2 * k).sum() == 0 ? std::pow(0.2, std::abs(w(2 * k, 0))) : 0;
+  });
+  EXPECT_NEAR(spectrum.kernel(weights, Matrix{{1, 0.3}}, Matrix{{0, 0}})(0, 0),
+              0.96 / (1.04 - 0.4 * std::cos(0.7)), 1e-13);
+  EXPECT_THROW(ExactSpectrum(Manifold{}, 3).by_frequency(), InputError);
+}
+
 TEST(ExactSpectrum, DifferentiatesToAnyOrderOnATorus) {
   const ExactSpectrum spectrum({.space = Space::kTorus, .radius = 2, .arcs = true}, 12);
   const Matrix waves = spectrum.frequencies(spectrum.modes());

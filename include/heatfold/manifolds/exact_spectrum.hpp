@@ -51,8 +51,12 @@ class ExactSpectrum final : public Eigenbasis {
   Matrix derivative(const MatrixView& coefficients, std::span<const int> orders) const;
 
   /// Circle and torus: mode j is 1, or √2 cos⟨w, θ⟩ (j odd), or √2 sin⟨w, θ⟩ (j even), with w in
-  /// row j and θ the angles. A shift-invariant kernel is any weights on these, equal in each pair.
+  /// row j and θ the angles.
   Matrix frequencies(Index count) const;
+
+  /// Circle and torus: the same modes, with each pair ±w a level of its own. Weights on those make
+  /// any shift-invariant kernel, Σ μ(w) cos⟨w, θ − θ′⟩. Level k's w is row 2k of frequencies().
+  ExactSpectrum by_frequency() const;
 
   Archive save() const override;
   static ExactSpectrum load(const Archive& archive);
