@@ -7,6 +7,8 @@
 
 namespace heatfold::testing {
 
+using namespace ::testing;  // This namespace would otherwise hide GoogleTest's.
+
 /// Tries a RapidCheck property on `cases` inputs, which are the same in every run.
 template <class Property>
 void check_property(int cases, const Property& property) {

@@ -11,6 +11,8 @@
 
 namespace heatfold::testing {
 
+using namespace ::testing;  // This namespace would otherwise hide GoogleTest's.
+
 /// An empty folder that is removed with this object.
 class Scratch {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "heatfold/core/types.hpp"
@@ -23,7 +24,7 @@ inline std::vector<Node> probe_nodes(Index size, Index count) {
 
 /// The value that a `fraction` of the others lie below. There must be at least one.
 inline double quantile(std::vector<double> values, double fraction) {
-  const auto place = values.begin() + Index(fraction * double(values.size() - 1) + 0.5);
+  const auto place = values.begin() + std::lround(fraction * double(values.size() - 1));
   std::nth_element(values.begin(), place, values.end());
   return *place;
 }

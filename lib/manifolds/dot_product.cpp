@@ -61,8 +61,8 @@ Vector funk_hecke(const AngleProfile& profile, int dimension, Index levels) {
   Vector sums = Vector::Zero(levels);
   Vector sizes = Vector::Zero(levels);
   double total = 0;
-  const double step =
-      std::numbers::pi / double(32 + (levels + Index(8 * std::sqrt(dimension))) / 4);
+  const Index panels = 32 + (levels + Index(8 * std::sqrt(dimension))) / 4;
+  const double step = std::numbers::pi / double(panels);
   for (double end = std::numbers::pi; end > 1e-20;) {
     const double width = std::min(step, end / 2);
     end -= width;

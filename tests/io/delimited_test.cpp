@@ -37,15 +37,13 @@ TEST(Delimited, EverySpellingOfATableGivesTheSameNumbers) {
            "a,b,value\n1.5,-2,0.25\n1e3,.125,\n+3,4.5,7\n",
            "a,b,value\r\n1.5,-2,0.25\r\n1000,0.125,NA\r\n3,4.5,7",
            "a,b,value\r1.5,-2,0.25\r1000,0.125,NaN\r3,4.5,7\r",
-           "\xEF\xBB\xBF"
-           "a,b,value\n1.5,-2,0.25\n1000,0.125,#N/A\n3,4.5,7\n",
+           "\uFEFFa,b,value\n1.5,-2,0.25\n1000,0.125,#N/A\n3,4.5,7\n",
            "a;b;value\n1,5;-2;0,25\n1000;0,125;\n3;4,5;7\n",
            "sep=;\na;b;value\n1.5;-2;0.25\n1000;0.125;null\n3;4.5;7\n",
            "a\tb\tvalue\n1,5\t-2\t0,25\n1000\t0,125\t\n3\t4,5\t7\n",
            "a|b|value\n1.5|-2|0.25\n1000|0.125|\n3|4.5|7\n",
            "  a     b value\n 1.5 -2\t0.25\n1000  0.125 nan \n3 4.5 7\n",
-           "a, b, VALUE \n1.5, \xE2\x88\x92"
-           "2, 0.25\n1000, 0.125, \n3, 4.5, 7\n",
+           "a, b, VALUE \n1.5, \u22122, 0.25\n1000, 0.125, \n3, 4.5, 7\n",
            "\"a\",\"b\",\"value\"\n\"1,5\",\"-2\",\"0,25\"\n\"1000\",\"0,125\",\"\"\n3,\"4,5\",7\n",
            "Survey of 2024\n\na,b,value\n1.5,-2,0.25\n\n1000,0.125,\n,,\n3,4.5,7\n\n",
            "Survey,,\nMade,2024,\n,,\na,b,value\n1.5,-2,0.25\n1000,0.125,\n3,4.5,7\n",
