@@ -41,7 +41,9 @@ Json three_columns(const Matrix& rows) {
 }
 
 Frame view_frame(const CloudView& view) {
-  return view.geographic ? Frame{RowVector::Zero(3)} : Frame::around(view.points);
+  if (view.geographic) return {RowVector::Zero(3)};
+  const bool one_place = view.points.colwise().minCoeff() == view.points.colwise().maxCoeff();
+  return one_place ? Frame{view.points.row(0)} : Frame::around(view.points);
 }
 
 Json cloud_json(const CloudView& view) {
