@@ -86,7 +86,9 @@ def main() -> None:
         gamma = min((nystroem(few, test, components, gamma)[0], gamma) for gamma in gammas)[1]
         error, peer_seconds = nystroem(train, test, components, gamma)
         ratio = peer_seconds / seconds
-        print(f"Nystroem {components:5}  rmse {error:.4f}  {peer_seconds:6.2f} s  {ratio:.1f} times")
+        print(
+            f"Nystroem {components:5}  rmse {error:.4f}  {peer_seconds:6.2f} s  {ratio:.1f} times"
+        )
 
 
 if __name__ == "__main__":
