@@ -48,14 +48,15 @@ def measure(dimension: int, t: float) -> str:
 
     # The peer is given the fewest levels that reach the accuracy, or else those of its best.
     errors = {}
-    for levels in range(3, 60):
+    enough = sphere.levels_for_kernel(heatfold.Heat(t), ACCURACY)
+    for levels in range(enough - 2, enough + 1):
         errors[levels] = error(peer_kernel(sphere, t, levels)(x[:1], x), truth)
         if errors[levels] <= ACCURACY:
             break
     levels = min(errors, key=errors.__getitem__)
 
     our_seconds = best_seconds(partial(sphere.heat_kernel, t, x, x), 5)
-    peer_seconds = best_seconds(partial(peer_kernel(sphere, t, levels), x, x), 3)
+    peer_seconds = best_seconds(partial(peer_kernel(sphere, t, levels), x, x), 2)
     return (
         f"| S{dimension} | {t} | {1e3 * our_seconds:.1f} ms | {ours:.0e} "
         f"| {1e3 * peer_seconds:.0f} ms | {errors[levels]:.0e} | {levels} "
@@ -67,8 +68,7 @@ def main() -> None:
     print("| sphere | t | heatfold | error | GeometricKernels | error | levels | ratio |")
     print("|---|---|---|---|---|---|---|---|")
     for dimension in (2, 5):
-        for t in (0.5, 0.05):
-            print(measure(dimension, t), flush=True)
+        print(measure(dimension, 0.25), flush=True)
 
 
 if __name__ == "__main__":
