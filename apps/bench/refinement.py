@@ -45,7 +45,7 @@ def revolution_values(profile: Callable[[Array], tuple[Array, Array]], periodic:
     v = (nodes[:, None] + 1) * (np.pi if periodic else np.pi / 2)
     reach, speed = profile(v)
     area = weights[:, None] * reach * speed
-    k = np.arange(41)
+    k = np.arange(41.0)
     values = []
     for order in range(-30, 31):
         if periodic:

@@ -80,7 +80,9 @@ Vector funk_hecke(const AngleProfile& profile, int dimension, Index levels) {
     }
   }
   if (!sums.allFinite()) throw InputError("the kernel's profile is not finite on [0, π]");
-  const Vector rounding = 4e-16 * sizes.array() * Eigen::ArrayXd::LinSpaced(levels, 4, levels + 3);
+  // Rounding grows with the level, in the recurrence, and with the power of the sine.
+  const Vector rounding =
+      4e-16 * sizes.array() * (Eigen::ArrayXd::LinSpaced(levels, 4, levels + 3) + dimension);
   return (sums.array().abs() > rounding.array()).select(sums / total, 0);
 }
 

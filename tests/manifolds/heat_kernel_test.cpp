@@ -79,6 +79,18 @@ TEST(DotProduct, ResolvesANarrowProfileAndHighLevels) {
   for (Index odd = 3; odd < 1002; odd += 2) EXPECT_EQ(weights[odd], 0) << odd;
 }
 
+TEST(DotProduct, RoundingMakesNoWeightNegativeOrTooLarge) {
+  for (const int m : {3, 10, 100, 700, 4096}) {
+    const ExactSpectrum spectrum(sphere(m), m <= 100 ? 2048 : 120);
+    for (const AngleProfile& profile :
+         {relu_tangent_profile(), laplace_profile(1), laplace_profile(20)}) {
+      const Vector weights = funk_hecke(profile, m, spectrum.levels());
+      EXPECT_GE(weights.minCoeff(), 0) << m;
+      EXPECT_LT(weights.dot(spectrum.multiplicities()), profile(0)) << m;
+    }
+  }
+}
+
 // For g = log H, the equation is g_t = g_rr + g_r² + (m − 1) cot(r) g_r, however small H is.
 TEST(HeatKernel, SolvesTheHeatEquation) {
   for (const int m : {1, 2, 3, 6, 25, 100, 1001}) {
