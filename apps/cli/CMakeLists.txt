@@ -12,6 +12,7 @@ set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS HEATFOLD_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 
 if(HEATFOLD_INSTALL)
-  set_target_properties(heatfold_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+  file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(heatfold_cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_library})
   install(TARGETS heatfold_cli COMPONENT runtime)
 endif()
