@@ -27,7 +27,7 @@ NB_MODULE(_core, module) {
   // Daemon threads, such as Dask's, still hold objects when Python ends.
   nb::set_leak_warnings(false);
   module.doc() = "The compiled library. The package `heatfold` exports its public part.";
-  module.attr("__version__") = HEATFOLD_VERSION;
+  module.def("version", [] { return HEATFOLD_VERSION; });
   module.def("progress_variable", &progress_variable,
              nb::sig("def progress_variable() -> contextvars.ContextVar[object]"));
   module.def("set_threads", &set_threads, "count"_a,

@@ -1,5 +1,6 @@
 """Regression, spectra and heat kernels on point clouds that lie on a manifold."""
 
+from . import _core
 from ._analysis import curve_study, evaluate, forecast, rate_study
 from ._base import HeatfoldWarning
 from ._classifier import SpectralClassifier
@@ -29,7 +30,6 @@ from ._core import (
     Spectrum,
     Study,
     Target,
-    __version__,
     alpha_norm,
     ck_norm,
     compare,
@@ -59,6 +59,8 @@ from ._load import load
 from ._plot import plot, plot_chart
 from ._progress import progress
 from ._regressor import SpectralRegressor
+
+__version__ = _core.version()
 
 __all__ = [
     "Chart",

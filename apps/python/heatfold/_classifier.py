@@ -50,7 +50,7 @@ class SpectralClassifier(ClassifierMixin, SpectralEstimator):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The likeliest class."""
         likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, likeliest)
+        return np.asarray(self.classes_[likeliest])
 
     def _adopt(self, model: _core.Model) -> None:
         super()._adopt(model)

@@ -38,6 +38,11 @@ class DiffusionMap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CloudEstim
         The Laplacian's, one for each coordinate.
     """
 
+    spectrum_: _core.LearntSpectrum
+    time_: float
+    _field: _core.Field
+    _n_features_out: int
+
     def __init__(
         self,
         n_components: int = 2,

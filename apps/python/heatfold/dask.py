@@ -7,9 +7,9 @@ so a scheduler may repeat it when a worker dies.
 from functools import reduce
 from typing import Any
 
-import dask
 import dask.array
 import numpy as np
+from dask.base import compute
 from dask.delayed import Delayed, delayed
 from sklearn.base import clone
 
@@ -83,7 +83,7 @@ def learn_spectrum(
     The sample does not depend on how X is partitioned.
     """
     blocks = _blocks(X)
-    starts = np.cumsum([0, *dask.compute(*[delayed(len)(block) for block in blocks])])
+    starts = np.cumsum([0, *compute(*[delayed(len)(block) for block in blocks])])
     total = int(starts[-1])
     if min(total, sample_size) < 1:
         raise _core.InputError(f"X has {total} rows and sample_size is {sample_size}; none is left")
@@ -95,7 +95,7 @@ def learn_spectrum(
         delayed(_sampled)(block, start, share, geographic)
         for block, start, share in zip(blocks, starts, shares, strict=False)
     ]
-    points = [part for part in dask.compute(*tasks) if part is not None]
+    points = [part for part in compute(*tasks) if part is not None]
     return _core.learn_spectrum(np.concatenate(points), modes)
 
 
@@ -132,7 +132,7 @@ def fit(
     sums, row = _tree(_merged, parts)
     if row is None:
         raise _core.InputError("X has no rows")
-    fitted._checked(*row, reset=True)
+    fitted._checked(row[0], row[1], reset=True)
     fitted._fit_sums(sums)
     return fitted
 
