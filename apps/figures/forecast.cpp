@@ -89,6 +89,7 @@ void forecast_figures(Page& page) {
   page.table({"target", "s", "labels", "kernel", "σ", "mean estimate of σ", "forecast / measured",
               "within 1.5"});
   for (const ForecastCase& design : cases) {
+    if (page.quick() && design.manifold != "circle") continue;
     const Matrix found = forecast_draws(design, draws);
     const Index hits = (found.col(0).array().log().abs() <= std::log(1.5)).count();
     if (design.limited) page.check("share within 1.5", double(hits) / double(draws), {0.9, 1});
@@ -100,7 +101,6 @@ void forecast_figures(Page& page) {
               fmt::format("{}", design.noise), fmt::format("{:.3f}", found.col(1).mean()),
               fmt::format("{:.2f} to {:.2f}", found.col(0).minCoeff(), found.col(0).maxCoeff()),
               fmt::format("{} of {}", hits, draws)});
-    if (page.quick()) break;
   }
 }
 
