@@ -1,4 +1,5 @@
 #include <heatfold/analysis/compare.hpp>
+#include <heatfold/kernel/weights.hpp>
 #include <heatfold/laplacian/learnt_spectrum.hpp>
 #include <heatfold/manifolds/heat_kernel.hpp>
 #include <heatfold/report/results.hpp>
