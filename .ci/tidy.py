@@ -5,6 +5,7 @@ A folder is checked as one unit, so that Eigen is parsed once for it and not onc
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -23,6 +24,13 @@ def preprocessor_flags(command: str) -> list[str]:
         elif word.startswith(("-I", "-D", "-std=", "-fopenmp")):
             flags.append(word)
     return flags
+
+
+def sources_in(compiled: Path) -> list[Path]:
+    """The file itself or, for one of CMake's unity files, the sources that it includes."""
+    if compiled.parent.name != "Unity":
+        return [compiled.resolve()]
+    return [Path(name).resolve() for name in re.findall('#include "(.*)"', compiled.read_text())]
 
 
 def units_of(folder: Path) -> list[list[Path]]:
@@ -58,7 +66,9 @@ def check(sources: list[Path], build: Path, flags: dict[Path, list[str]]) -> boo
 def main(build: Path, chosen: list[str]) -> bool:
     commands = json.loads((build / "compile_commands.json").read_text())
     flags = {
-        Path(entry["file"]).resolve(): preprocessor_flags(entry["command"]) for entry in commands
+        source: preprocessor_flags(entry["command"])
+        for entry in commands
+        for source in sources_in(Path(entry["file"]))
     }
     tops = chosen or ["lib", "apps", "tests"]
     folders = sorted({source.parent for top in tops for source in (ROOT / top).rglob("*.cpp")})
