@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <nanoflann.hpp>
+#include <numeric>
 
 namespace heatfold {
 namespace {
@@ -35,6 +36,34 @@ bool sort_by_rank(std::vector<Neighbor>& found) {
   for (std::int64_t i = 0; i < size; ++i) total += ranks[i];
   if (total != size * (size - 1) / 2) return false;
   for (std::int64_t i = 0; i < size; ++i) found[ranks[i]] = unsorted[i];
+  return true;
+}
+
+/// Deals many into buckets by distance, after which few are out of order. Returns false if the
+/// distances crowd into some bucket, and then changes nothing.
+bool sort_by_buckets(std::vector<Neighbor>& found) {
+  thread_local std::vector<std::uint32_t> starts;
+  thread_local std::vector<Neighbor> dealt;
+  double farthest = 1e-300;
+  for (const Neighbor& near : found) farthest = std::max(farthest, near.squared_distance);
+  if (!(farthest < kUnbounded)) return false;
+  const double scale = 4 * double(found.size()) / farthest;
+  if (!(scale < kUnbounded)) return false;
+  const auto bucket = [&](const Neighbor& near) {
+    return size_t(std::max(0.0, near.squared_distance * scale));
+  };
+  starts.assign(4 * found.size() + 1, 0);
+  for (const Neighbor& near : found) ++starts[bucket(near)];
+  if (*std::max_element(starts.begin(), starts.end()) > 16) return false;
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  dealt.resize(found.size());
+  for (const Neighbor& near : found) dealt[--starts[bucket(near)]] = near;
+  for (size_t i = 0; i < dealt.size(); ++i) {
+    size_t place = i;
+    for (; place > 0 && kNearer(dealt[i], found[place - 1]); --place)
+      found[place] = found[place - 1];
+    found[place] = dealt[i];
+  }
   return true;
 }
 
@@ -164,7 +193,7 @@ void keep_nearest(std::vector<Neighbor>& found, Index count) {
                       : size <= 40  ? sort_by_rank<40>(found)
                       : size <= 64  ? sort_by_rank<64>(found)
                       : size <= 104 ? sort_by_rank<104>(found)
-                                    : size <= 160 && sort_by_rank<160>(found);
+                                    : sort_by_buckets(found);
   const auto end = found.begin() + std::min(count, Index(size));
   if (!sorted) {
     std::nth_element(found.begin(), end, found.end(), kNearer);

@@ -191,7 +191,7 @@ class TangentCell {
         if (found_[next].squared_distance > reach()) return;
         cut_by(found_[next]);
       }
-      if (Index(next) >= 2 * scale_.widest) return;
+      if (Index(next) >= (M == 3 ? 1 : 2) * scale_.widest) return;
       const double done = found_.back().squared_distance;
       fetch(2 * Index(next));
       if (found_.size() <= next) return;

@@ -32,7 +32,8 @@ SpectralChoice given_choice(const Vector& weights, Index levels) {
 }
 
 /// Searches times, or squared lengths, in steps of √2 from those that only the last level feels
-/// to those that leave only the constants.
+/// to those that leave only the constants. The steps, and the strides of four that begin the
+/// search, are counted from the volume, so that learnt and exact spectra try the same values.
 SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
                                 const FitOptions& options, const WeightCost& cost) {
   const Index levels = usable_levels(spectrum, options);
@@ -52,15 +53,16 @@ SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
   double least = std::numeric_limits<double>::infinity();
   for (const double smoothness : smoothnesses) {
     const auto choice_at = [&](int step) {
-      const double time = std::exp2(step / 2.0) / highest;
+      const double time = std::exp2((step - last + 12) / 2.0) / lowest;
       if (kind == KernelChoice::kHeat) {
         return choice_of(Heat{options.time.value_or(time)}, spectrum, levels);
       }
       return choice_of(Matern{smoothness, options.length.value_or(std::sqrt(time))}, spectrum,
                        levels);
     };
-    const Minimum found = descend([&](int step) { return cost(choice_at(step).level_weights); },
-                                  last / 3, 0, options.time || options.length ? 0 : last, 4);
+    const Minimum found =
+        descend([&](int step) { return cost(choice_at(step).level_weights); },
+                last - 2 * last / 3 / 4 * 4, 0, options.time || options.length ? 0 : last, 4);
     if (!best.kernel || improves(found.cost, least)) {
       least = found.cost;
       best = choice_at(found.place);
