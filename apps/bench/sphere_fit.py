@@ -14,6 +14,8 @@ import pandas as pd
 from many_labels import COORDINATES, directions
 
 FILTERS = ["ridge", "iterated-ridge", "gradient-flow", "gradient-descent", "cutoff"]
+# With fewer modes than labels, the exact fit too is tuned on every label.
+EXACT = ["--manifold", "sphere", "--modes", "256"]
 
 
 def target(points: np.ndarray) -> np.ndarray:
@@ -54,7 +56,7 @@ def main() -> None:
             for kind in FILTERS:
                 options = ["--filter", kind, "--kernel", arguments.kernel]
                 learnt = errors(arguments.program, Path(name), options)
-                exact = errors(arguments.program, Path(name), [*options, "--manifold", "sphere"])
+                exact = errors(arguments.program, Path(name), [*options, *EXACT])
                 rows.append([kind, *(learnt / exact)])
     ratios = pd.DataFrame(rows, columns=["filter", "value", "gradient"])
     print(ratios.groupby("filter", sort=False).agg(["mean", "max"]).round(3))
