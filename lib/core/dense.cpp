@@ -7,11 +7,6 @@
 #include "heatfold/core/error.hpp"
 
 extern "C" {
-void dsytrd_(const char* triangle, const int* n, double* a, const int* lda, double* diagonal,
-             double* beside, double* tau, double* work, const int* work_size, int* info);
-void dormtr_(const char* side, const char* triangle, const char* transpose, const int* m,
-             const int* n, const double* a, const int* lda, const double* tau, double* c,
-             const int* ldc, double* work, const int* work_size, int* info);
 void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* lda,
              double* values, double* work, const int* work_size, int* iwork, const int* iwork_size,
              int* info);
@@ -66,23 +61,6 @@ Matrix cholesky(Matrix a) {
   }
   a.triangularView<Eigen::StrictlyUpper>().setZero();
   return a;
-}
-
-Tridiagonal tridiagonalize(Matrix a, Matrix b) {
-  const int n = int(a.rows());
-  const int columns = int(b.cols());
-  const int work_size = 64 * (n + columns);
-  Vector diagonal(n);
-  Vector beside(n);
-  Vector tau(n);
-  Vector work(work_size);
-  int info = 0;
-  dsytrd_("L", &n, a.data(), &n, diagonal.data(), beside.data(), tau.data(), work.data(),
-          &work_size, &info);
-  // To LAPACK, b is Bᵀ.
-  dormtr_("R", "L", "N", &columns, &n, a.data(), &n, tau.data(), b.data(), &columns, work.data(),
-          &work_size, &info);
-  return {std::move(diagonal), beside.head(n - 1), std::move(b)};
 }
 
 }  // namespace heatfold

@@ -7,6 +7,8 @@
 #include <nanoflann.hpp>
 #include <numeric>
 
+#include "heatfold/core/parallel.hpp"
+
 namespace heatfold {
 namespace {
 
@@ -104,8 +106,6 @@ struct SquaredDistance {
 /// it holds far more than are wanted.
 class Gathered {
  public:
-  using DistanceType = double;
-
   Gathered(Index count, double bound, std::vector<Neighbor>& found)
       : count_(count), bound_(bound), found_(found) {
     found_.clear();
@@ -124,8 +124,6 @@ class Gathered {
   double worstDist() const { return bound_; }
   bool full() const { return size() >= count_; }
   size_t size() const { return found_.size(); }
-  bool empty() const { return found_.empty(); }
-  void sort() {}
 
  private:
   size_t count_;
@@ -143,40 +141,137 @@ struct CountingGathered : Gathered {
   mutable Index visits = 0;
 };
 
+/// A result set for all the points within a fixed bound. It stops the search at one too many.
+struct Enclosed {
+  bool addPoint(double squared_distance, size_t row) {
+    found.push_back({squared_distance, Node(row)});
+    return !full();
+  }
+  double worstDist() const { return bound; }
+  bool full() const { return Index(size()) > most; }
+  size_t size() const { return found.size(); }
+
+  double bound;
+  Index most;
+  std::vector<Neighbor>& found;
+};
+
+/// Passes on what a shard finds, numbered as in the whole.
+template <class Set>
+struct Renumbered {
+  using DistanceType = double;
+
+  bool addPoint(double squared_distance, size_t row) {
+    return set.addPoint(squared_distance, first + row);
+  }
+  double worstDist() const { return set.worstDist(); }
+  bool full() const { return set.full(); }
+  size_t size() const { return set.size(); }
+  bool empty() const { return size() == 0; }
+  void sort() {}
+
+  Set& set;
+  Index first;
+};
+
+constexpr int kLeaf = 24;
+
+/// A tree over a run of rows, and their bounding box.
+template <int D>
+struct Shard {
+  Shard(const Matrix& points, Index begin, Index end)
+      : first(begin),
+        rows{points.data() + begin * points.cols(), end - begin, points.cols()},
+        tree(int(points.cols()), rows, nanoflann::KDTreeSingleIndexAdaptorParams(kLeaf)),
+        low(points.row(begin)),
+        high(low) {
+    for (Index i = begin; i < end; ++i) {
+      const typename SquaredDistance<D>::Point point(&points(i, 0), points.cols());
+      low = low.cwiseMin(point);
+      high = high.cwiseMax(point);
+    }
+  }
+
+  /// Of the box; shrunk, so that rounding never puts it beyond a point inside.
+  double squared_distance(const double* query) const {
+    const typename SquaredDistance<D>::Point point(query, low.size());
+    return (1 - 1e-12) * (point - point.cwiseMax(low).cwiseMin(high)).squaredNorm();
+  }
+
+  Index first;
+  Rows<D> rows;
+  nanoflann::KDTreeSingleIndexAdaptor<SquaredDistance<D>, Rows<D>, D, std::uint32_t> tree;
+  Eigen::Matrix<double, D, 1> low, high;
+};
+
+/// nanoflann builds a tree on one thread, so each thread builds a shard of its own.
 template <int D>
 class Tree final : public KdTree {
  public:
-  explicit Tree(const Matrix& points)
-      : rows_{points.data(), points.rows(), points.cols()},
-        tree_(int(points.cols()), rows_, nanoflann::KDTreeSingleIndexAdaptorParams(kLeaf)) {}
+  explicit Tree(const Matrix& points) : rows_{points.data(), points.rows(), points.cols()} {
+    constexpr Index kSmallestShard = 16'384;
+    const Index grain =
+        std::max(kSmallestShard, chunk_count(points.rows(), std::min(threads(), kMostShards)));
+    shards_.resize(chunk_count(points.rows(), grain));
+    parallel_for(points.rows(), grain, [&](Index begin, Index end) {
+      shards_[begin / grain] = std::make_unique<Shard<D>>(points, begin, end);
+    });
+  }
 
   void nearest(const double* query, Index count, std::vector<Neighbor>& found) const override {
     // A bound from the last query spares most of the sorting. If it proves too tight, widen it.
-    double bound = kUnbounded;
-    if (found.size() > 1) {
-      const Index last = std::min(count, Index(found.size()));
-      bound = found[last - 1].squared_distance * double(count) / double(last) *
-              (1 + 2.2 / std::sqrt(double(last)));
-    }
+    const double bound = guessed_bound(found, count);
     for (const double widening : {1.0, 2.5, kUnbounded}) {
       Gathered set(count, widening * (bound + 1e-300), found);
-      tree_.findNeighbors(set, query, {});
+      search(query, set);
       if (set.full() || widening * bound == kUnbounded) break;
     }
     keep_nearest(found, count);
   }
 
+  bool within(const double* query, double radius, Index most,
+              std::vector<Neighbor>& found) const override {
+    found.clear();
+    Enclosed set{radius * radius, most, found};
+    search(query, set);
+    return !set.full();
+  }
+
+  void measure(const double* query, std::span<const Node> nodes,
+               std::vector<Neighbor>& found) const override {
+    const SquaredDistance<D> distance(rows_);
+    found.resize(nodes.size());
+    for (size_t j = 0; j < nodes.size(); ++j) {
+      found[j] = {distance.evalMetric(query, nodes[j], 0), nodes[j]};
+    }
+  }
+
   Index effort(const double* query, Index count) const override {
     std::vector<Neighbor> found;
     CountingGathered set(count, kUnbounded, found);
-    tree_.findNeighbors(set, query, {});
+    search(query, set);
     return set.visits * kLeaf / 4;
   }
 
  private:
-  static constexpr int kLeaf = 24;
+  static constexpr int kMostShards = 8;
+
+  /// The nearest shard goes first, so that its bound rules out most others.
+  template <class Set>
+  void search(const double* query, Set& set) const {
+    std::array<double, kMostShards> away{};
+    const size_t count = shards_.size();
+    for (size_t s = 0; s < count && count > 1; ++s) away[s] = shards_[s]->squared_distance(query);
+    const size_t start = std::min_element(away.begin(), away.begin() + count) - away.begin();
+    for (size_t step = 0; step < count; ++step) {
+      const size_t s = step == 0 ? start : step - size_t(step <= start);
+      Renumbered<Set> part{set, shards_[s]->first};
+      if (away[s] <= set.worstDist()) shards_[s]->tree.findNeighbors(part, query, {});
+    }
+  }
+
   Rows<D> rows_;
-  nanoflann::KDTreeSingleIndexAdaptor<SquaredDistance<D>, Rows<D>, D, std::uint32_t> tree_;
+  std::vector<std::unique_ptr<const Shard<D>>> shards_;
 };
 
 }  // namespace
@@ -185,6 +280,13 @@ std::unique_ptr<const KdTree> KdTree::over(const Matrix& points) {
   if (points.cols() == 3) return std::make_unique<Tree<3>>(points);
   if (points.cols() == 4) return std::make_unique<Tree<4>>(points);
   return std::make_unique<Tree<Eigen::Dynamic>>(points);
+}
+
+double guessed_bound(const std::vector<Neighbor>& found, Index count) {
+  if (found.size() < 2) return kUnbounded;
+  const Index last = std::min(count, Index(found.size()));
+  return found[last - 1].squared_distance * double(count) / double(last) *
+         (1 + 2.2 / std::sqrt(double(last)));
 }
 
 void keep_nearest(std::vector<Neighbor>& found, Index count) {

@@ -13,9 +13,18 @@ class KdTree {
   /// As NeighborIndex::nearest. What `found` held before serves as a guess at the distance.
   virtual void nearest(const double* query, Index count, std::vector<Neighbor>& found) const = 0;
 
+  /// As in NeighborIndex.
+  virtual bool within(const double* query, double radius, Index most,
+                      std::vector<Neighbor>& found) const = 0;
+  virtual void measure(const double* query, std::span<const Node> nodes,
+                       std::vector<Neighbor>& found) const = 0;
+
   /// How many points a search for `count` neighbours looks at.
   virtual Index effort(const double* query, Index count) const = 0;
 };
+
+/// A squared distance that will likely hold `count` neighbours, from those of a query nearby.
+double guessed_bound(const std::vector<Neighbor>& found, Index count);
 
 /// Keeps the `count` nearest, sorted. Equal distances go by node.
 void keep_nearest(std::vector<Neighbor>& found, Index count);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "geometry/kd_tree.hpp"
+#include "geometry/neighbor_sweep.hpp"
 #include "geometry/product_search.hpp"
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
@@ -72,6 +73,16 @@ void NeighborIndex::nearest(const double* query, Index count, std::vector<Neighb
   search_->tree->nearest(query, std::min(count, points_.rows()), found);
 }
 
+bool NeighborIndex::within(const double* query, double radius, Index most,
+                           std::vector<Neighbor>& found) const {
+  return search_->tree->within(query, radius, most, found);
+}
+
+void NeighborIndex::measure(const double* query, std::span<const Node> nodes,
+                            std::vector<Neighbor>& found) const {
+  search_->tree->measure(query, nodes, found);
+}
+
 NeighborTable NeighborIndex::nearest(const MatrixView& queries, Index count, Recall recall) const {
   NeighborTable table = NeighborTable::sized(queries.rows(), std::min(count, points_.rows()));
   if (table.nodes.size() == 0) return table;
@@ -81,9 +92,10 @@ NeighborTable NeighborIndex::nearest(const MatrixView& queries, Index count, Rec
   }
   parallel_for(queries.rows(), std::clamp<Index>(queries.rows() / 16, 16, 1024),
                [&](Index begin, Index end) {
+                 NeighborSweep sweep(*this, queries);
                  std::vector<Neighbor> found;
                  for (Index i = begin; i < end; ++i) {
-                   nearest(queries.row(i).data(), count, found);
+                   sweep.nearest(i, count, found);
                    table.set_row(i, found);
                  }
                });

@@ -29,40 +29,29 @@ struct Matching {
 
 /// Joins the ends of the mutual claims, and lists the others.
 Matching match_claims(Claims& claims, DisjointSets& pieces) {
-  const Index chunks = chunk_count(claims.size(), kMatchGrain);
-  std::vector<std::vector<Link>> one_sided(chunks);
-  std::vector<std::vector<Link>> leaving(chunks);
-  Vector agreement = Vector::Zero(chunks);
+  std::vector<std::vector<Link>> one_sided(chunk_count(claims.size(), DisjointSets::kGrain));
   Matching matching{.mutual = std::vector<Node>(claims.size())};
-  parallel_for(claims.size(), kMatchGrain, [&](Index begin, Index end) {
-    const Index chunk = begin / kMatchGrain;
-    double agreed = 0;
-    for (auto node = Node(begin); node < end; ++node) {
-      float shared = 0;
-      float total = 0;
-      for (Claim& claim : claims.of(node)) {
-        if (claim.weight == 0) continue;
-        const float reverse = claim.reverse_weight;
-        shared += std::min(claim.weight, reverse);
-        total += claim.weight;
-        if (reverse == 0) {
-          one_sided[chunk].push_back({node, claim.target, claim.weight});
-          continue;
-        }
+  Eigen::VectorXf agreement(claims.size());
+  pieces.join_all([&](Node node, const auto& join) {
+    float shared = 0;
+    float total = 0;
+    for (const Claim& claim : claims.of(node)) {
+      if (claim.weight == 0) continue;
+      shared += std::min(claim.weight, claim.reverse_weight);
+      total += claim.weight;
+      if (claim.reverse_weight == 0) {
+        one_sided[node / DisjointSets::kGrain].push_back({node, claim.target, claim.weight});
+      } else {
         ++matching.mutual[node];
-        if (claim.target < begin) leaving[chunk].push_back({node, claim.target, 0});
-        if (claim.target >= begin && claim.target < node) pieces.join(node, claim.target);
+        join(claim.target);
       }
-      if (total > 0) agreed += shared / total;
     }
-    agreement[chunk] = agreed;
+    agreement[node] = total > 0 ? shared / total : 0;
   });
-  for (Index chunk = 0; chunk < chunks; ++chunk) {
-    for (const Link& link : leaving[chunk]) pieces.join(link.source, link.target);
-    matching.one_sided.insert(matching.one_sided.end(), one_sided[chunk].begin(),
-                              one_sided[chunk].end());
+  for (const auto& some : one_sided) {
+    matching.one_sided.insert(matching.one_sided.end(), some.begin(), some.end());
   }
-  matching.agreement = agreement.sum() / double(claims.size());
+  matching.agreement = agreement.cast<double>().mean();
   return matching;
 }
 

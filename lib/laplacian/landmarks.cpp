@@ -1,7 +1,9 @@
 #include "heatfold/laplacian/landmarks.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
-#include <limits>
+#include <utility>
 
 #include "heatfold/core/parallel.hpp"
 
@@ -39,34 +41,100 @@ std::vector<Node> rim_nodes(const Laplacian& laplacian) {
 }
 
 /// Makes a landmark of each node that no earlier one reaches within `radius`, along the graph.
-Landmarks cover(const Laplacian& laplacian, const std::vector<Node>& first, double radius) {
-  const Graph& graph = laplacian.graph();
-  const Matrix& nodes = laplacian.cloud().nodes();
-  Landmarks result{.owner = std::vector<Node>(graph.size(), kStray)};
-  std::vector<float> nearest(graph.size(), float(radius * radius));
-  std::vector<Node> reached;
-  const auto claim_around = [&](Node seed) {
-    if (result.owner[seed] != kStray || graph.neighbors(seed).empty()) return;
-    const auto number = Node(result.nodes.size());
-    result.nodes.push_back(seed);
-    result.owner[seed] = number;
-    nearest[seed] = 0;
-    reached.assign(1, seed);
-    for (size_t next = 0; next < reached.size(); ++next) {
-      for (const Node node : graph.neighbors(reached[next])) {
-        if (result.owner[node] == number) continue;
-        const auto squared = float((nodes.row(node) - nodes.row(seed)).squaredNorm());
-        if (squared >= nearest[node]) continue;
-        nearest[node] = squared;
-        result.owner[node] = number;
-        reached.push_back(node);
+class Cover {
+ public:
+  Cover(const Laplacian& laplacian, double radius)
+      : graph_(laplacian.graph()),
+        nodes_(laplacian.cloud().nodes()),
+        farthest_(float(radius * radius)),
+        seed_of_(graph_.size(), kStray),
+        nearest_(graph_.size(), farthest_) {}
+
+  /// Tries the `first` nodes first. Then threads cover so many parts of the cloud, and the seams
+  /// between those come last.
+  Landmarks build(const std::vector<Node>& first, Index parts) && {
+    const Index size = graph_.size();
+    Flood whole{0, size};
+    for (const Node node : first) claim_around(node, whole);
+    const Index grain = chunk_count(size, parts);
+    std::vector<std::uint8_t> on_seam(size);
+    parallel_for(size, grain, [&](Index begin, Index end) {
+      Flood part{begin, end};
+      for (auto node = Node(begin); node < end; ++node) {
+        if (on_seam[node] != 0 || claim_around(node, part)) continue;
+        for (const Visit& visit : part.visits) on_seam[visit.node] = 1;
+      }
+    });
+    Landmarks result;
+    for (Node node = 0; node < size; ++node) {
+      claim_around(node, whole);
+      if (seed_of_[node] == node) result.nodes.push_back(node);
+    }
+    std::vector<Node> number(size);
+    for (size_t i = 0; i < result.nodes.size(); ++i) number[result.nodes[i]] = Node(i);
+    for (Node& seed : seed_of_) seed = seed == kStray ? kStray : number[seed];
+    result.owner = std::move(seed_of_);
+    return result;
+  }
+
+ private:
+  /// A node, and what it held before a flood reached it.
+  struct Visit {
+    Node node;
+    Node seed;
+    float nearest;
+  };
+  struct Flood {
+    Index begin;
+    Index end;
+    std::vector<Visit> visits;
+  };
+
+  /// If the seed is uncovered, gives it the nodes that are nearest to it. Returns false, and
+  /// changes nothing, if it would reach outside the flood's range.
+  bool claim_around(Node seed, Flood& flood) {
+    if (seed_of_[seed] != kStray || graph_.neighbors(seed).empty()) return true;
+    return nodes_.cols() == 3 ? spread<3>(seed, flood) : spread<Eigen::Dynamic>(seed, flood);
+  }
+
+  template <int D>
+  bool spread(Node seed, Flood& flood) {
+    const auto point = [&](Node node) {
+      return Eigen::Map<const Eigen::Matrix<double, D, 1>>(&nodes_(node, 0), nodes_.cols());
+    };
+    const auto claim = [&](Node node, float squared) {
+      flood.visits.push_back(
+          {node, std::exchange(seed_of_[node], seed), std::exchange(nearest_[node], squared)});
+    };
+    flood.visits.clear();
+    claim(seed, 0);
+    bool inside = true;
+    for (size_t next = 0; next < flood.visits.size(); ++next) {
+      for (const Node node : graph_.neighbors(flood.visits[next].node)) {
+        const bool own = node >= flood.begin && node < flood.end;
+        if (own && seed_of_[node] == seed) continue;
+        const auto squared = float((point(node) - point(seed)).squaredNorm());
+        if (!own) {
+          inside = inside && squared >= farthest_;
+        } else if (squared < nearest_[node]) {
+          claim(node, squared);
+        }
       }
     }
-  };
-  for (const Node node : first) claim_around(node);
-  for (Node node = 0; node < graph.size(); ++node) claim_around(node);
-  return result;
-}
+    if (inside) return true;
+    for (const Visit& visit : flood.visits) {
+      seed_of_[visit.node] = visit.seed;
+      nearest_[visit.node] = visit.nearest;
+    }
+    return false;
+  }
+
+  const Graph& graph_;
+  const Matrix& nodes_;
+  float farthest_;
+  std::vector<Node> seed_of_;
+  std::vector<float> nearest_;
+};
 
 }  // namespace
 
@@ -78,8 +146,11 @@ Landmarks spread_landmarks(const Laplacian& laplacian, Index count) {
   const auto wanted = double(std::max(count, laplacian.components()));
   double radius =
       std::pow(laplacian.volume() / (1.35 * wanted), root) / laplacian.cloud().frame().scale;
+  // Seams are a small share of a part that has this many landmarks.
+  const double per_part = std::pow(40.0, laplacian.dimension());
+  const auto parts = Index(std::bit_floor(unsigned(std::clamp(wanted / per_part, 1.0, 16.0))));
   for (int attempt = 0;; ++attempt) {
-    Landmarks landmarks = cover(laplacian, rim, radius);
+    Landmarks landmarks = Cover(laplacian, radius).build(rim, parts);
     const double excess = double(landmarks.nodes.size()) / wanted;
     if ((excess > 0.6 && excess < 1.5) || attempt == 6) return landmarks;
     radius *= std::pow(excess, root);

@@ -7,6 +7,7 @@
 
 #include "geometry/denoise.hpp"
 #include "geometry/disjoint_sets.hpp"
+#include "geometry/neighbor_sweep.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
 #include "heatfold/core/progress.hpp"
@@ -40,11 +41,9 @@ Laplacian::Data::Data(PointCloud its_cloud, int its_dimension, Weighting its_wei
       weights(std::move(weighted.weights)),
       mass(std::move(weighted.mass)) {
   DisjointSets sets(cloud.size());
-  for (Node node = 0; node < cloud.size(); ++node) {
-    for (const Node other : graph->neighbors(node)) {
-      if (other < node) sets.join(node, other);
-    }
-  }
+  sets.join_all([&](Node node, const auto& join) {
+    for (const Node other : graph->neighbors(node)) join(other);
+  });
   piece_of_node = sets.labels();
   for (Node node = 0; node < cloud.size(); ++node) {
     Node& piece = piece_of_node[node];
@@ -91,8 +90,9 @@ WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
   const NeighborIndex& index = smooth.index();
   const Matrix& nodes = smooth.nodes();
   return voronoi_weights(nodes, shape.dimension, std::max<Index>(256, 4 * shape.neighbors), [&] {
-    return [&](Node node, Index count, std::vector<Neighbor>& found) {
-      index.nearest(nodes.row(node).data(), count, found);
+    return [sweep = std::make_shared<NeighborSweep>(index, nodes)](Node node, Index count,
+                                                                   std::vector<Neighbor>& found) {
+      sweep->nearest(node, count, found);
     };
   });
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "heatfold/core/parallel.hpp"
@@ -10,6 +11,11 @@ namespace {
 
 constexpr Index kRitzRun = 2048;
 constexpr int kRitzLanes = BlockOperator::kLanes;
+
+/// Two vector registers wide, and as high as takes half of all the registers.
+constexpr int kTileWidth = 2 * Eigen::internal::packet_traits<float>::size;
+constexpr int kTileHeight = kTileWidth == 32 ? 8 : 4;
+using TileRow = Eigen::Array<float, 1, kTileWidth>;
 
 /// Sums BᵀSB and BᵀMB over runs of nodes, from the rows of B on each run and around it.
 class Projection {
@@ -69,13 +75,26 @@ class Projection {
   Matrix mass;
 
  private:
-  void add_lower_product(const FloatMatrix& right, Matrix& sum) {
-    constexpr Index kBand = 2 * kRitzLanes;
-    for (Index first = 0; first < sum.rows(); first += kBand) {
-      const Index height = std::min(kBand, sum.rows() - first);
-      product_.noalias() =
-          rows_.block(0, first, right.rows(), height).transpose() * right.leftCols(first + height);
-      sum.block(first, 0, height, first + height) += product_.cast<double>();
+  /// Adds rows_ᵀ × right. Both already lie as a product's inner loop wants them, so a tile of
+  /// sums stays in registers, with none of the packing that BLAS would do.
+  void add_lower_product(const FloatMatrix& right, Matrix& sum) const {
+    constexpr Index kSlab = 256;
+    for (Index begin = 0; begin < right.rows(); begin += kSlab) {
+      const Index end = std::min(right.rows(), begin + kSlab);
+      for (Index column = 0; column < sum.cols(); column += kTileWidth) {
+        for (Index row = column; row < sum.rows(); row += kTileHeight) {
+          std::array<TileRow, kTileHeight> tile;
+          tile.fill(TileRow::Zero());
+          for (Index i = begin; i < end; ++i) {
+            const TileRow factors = right.row(i).segment<kTileWidth>(column);
+            const float* left = &rows_(i, row);
+            for (int r = 0; r < kTileHeight; ++r) tile[r] += left[r] * factors;
+          }
+          for (int r = 0; r < kTileHeight; ++r) {
+            sum.row(row + r).segment<kTileWidth>(column) += tile[r].cast<double>().matrix();
+          }
+        }
+      }
     }
   }
 
@@ -85,7 +104,7 @@ class Projection {
   double mass_scale_;
   std::vector<Node> nodes_;
   std::vector<std::pair<const BlockOperator::Lanes*, float>> edges_;
-  FloatMatrix rows_, bent_, weighted_, product_;
+  FloatMatrix rows_, bent_, weighted_;
 };
 
 }  // namespace

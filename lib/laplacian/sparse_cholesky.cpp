@@ -5,6 +5,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "heatfold/core/error.hpp"
@@ -43,40 +44,118 @@ struct SparseCholesky::Factor {
             : fmt::format("a sparse factorisation failed (code {})", common.status));
   }
 
+  /// Neighbouring columns often have the same rows below them. Taking those together reads each
+  /// row of the right sides once for the group.
+  void find_groups() {
+    const auto* counts = static_cast<const Long*>(lower->nz);
+    const auto size = Index(lower->n);
+    const auto continues = [&](Index j) {
+      return counts[j] == counts[j + 1] + 1 &&
+             std::equal(rows(j) + 1, rows(j) + counts[j], rows(j + 1));
+    };
+    for (Index j = 0; j < size; j += groups.back()) {
+      int width = 1;
+      while (width < 4 && j + width < size && continues(j + width - 1)) ++width;
+      groups.push_back(width == 3 ? 2 : width);
+    }
+  }
+
+  const Long* rows(Index column) const {
+    return static_cast<const Long*>(lower->i) + static_cast<const Long*>(lower->p)[column];
+  }
+
+  /// The G columns from `first` on: L(first + i, first + c) is values[c][i], for i ≥ c.
+  template <int G>
+  struct Group {
+    Group(const Factor& factor, Index its_first)
+        : first(its_first),
+          count(static_cast<const Long*>(factor.lower->nz)[first]),
+          rows(factor.rows(first)) {
+      const auto* starts = static_cast<const Long*>(factor.lower->p);
+      for (int c = 0; c < G; ++c)
+        values[c] = static_cast<const double*>(factor.lower->x) + starts[first + c] - c;
+    }
+
+    template <class Row>
+    void forward(Row* x) const {
+      // Unit right sides leave most of this pass zero.
+      if (std::all_of(x + first, x + first + G,
+                      [](const Row& row) { return row.abs().maxCoeff() == 0; }))
+        return;
+      std::array<Row, G> known;
+      for (int c = 0; c < G; ++c) {
+        known[c] = x[first + c] *= 1 / values[c][c];
+        for (int i = c + 1; i < G; ++i) x[first + i] -= values[c][i] * known[c];
+      }
+      for (Long e = G; e < count; ++e) {
+        Row row = x[rows[e]];
+        for (int c = 0; c < G; ++c) row -= values[c][e] * known[c];
+        x[rows[e]] = row;
+      }
+    }
+
+    template <class Row>
+    void backward(Row* x) const {
+      std::array<Row, G> sums;
+      for (int c = 0; c < G; ++c) sums[c] = x[first + c];
+      for (Long e = count; e-- > G;) {
+        const Row row = x[rows[e]];
+        for (int c = 0; c < G; ++c) sums[c] -= values[c][e] * row;
+      }
+      for (int c = G; c-- > 0;) {
+        for (int i = c + 1; i < G; ++i) sums[c] -= values[c][i] * x[first + i];
+        x[first + c] = sums[c] * (1 / values[c][c]);
+      }
+    }
+
+    Index first;
+    Long count;
+    const Long* rows;
+    std::array<const double*, G> values;
+  };
+
+  template <class Pass>
+  void with_group(Index first, int width, const Pass& pass) const {
+    width == 1   ? pass(Group<1>(*this, first))
+    : width == 2 ? pass(Group<2>(*this, first))
+                 : pass(Group<4>(*this, first));
+  }
+
   /// Solves for W columns at once, which fills the vector registers and reads L only once.
   template <int W>
   void solve(const MatrixView& right_sides, Index first, Index width, Matrix& result) const {
     using Row = Eigen::Array<double, 1, W>;
     const auto size = Index(lower->n);
     const auto* order = static_cast<const Long*>(lower->Perm);
-    const auto* starts = static_cast<const Long*>(lower->p);
-    const auto* counts = static_cast<const Long*>(lower->nz);
-    const auto* rows = static_cast<const Long*>(lower->i);
-    const auto* values = static_cast<const double*>(lower->x);
-
-    std::vector<Row> x(size, Row::Zero());
-    for (Index j = 0; j < size; ++j)
-      std::copy_n(right_sides.row(order[j]).data() + first, width, x[j].data());
+    std::vector<Row> x(size);
     for (Index j = 0; j < size; ++j) {
-      // Unit right sides leave most of the forward pass zero.
-      if ((x[j] == 0).all()) continue;
-      const Row known = x[j] *= 1 / values[starts[j]];
-      for (Long e = starts[j] + 1; e < starts[j] + counts[j]; ++e) x[rows[e]] -= values[e] * known;
-    }
-    for (Index j = size; j-- > 0;) {
-      Row even = x[j];
-      Row odd = Row::Zero();
-      Long e = starts[j] + 1;
-      for (; e + 1 < starts[j] + counts[j]; e += 2) {
-        even -= values[e] * x[rows[e]];
-        odd -= values[e + 1] * x[rows[e + 1]];
+      const auto side = right_sides.row(order[j]).array();
+      if (width == W) {
+        x[j] = side.template segment<W>(first);
+      } else {
+        x[j].setZero();
+        std::copy_n(&right_sides.coeffRef(order[j], first), width, x[j].data());
       }
-      if (e < starts[j] + counts[j]) even -= values[e] * x[rows[e]];
-      x[j] = (even + odd) * (1 / values[starts[j]]);
-      std::copy_n(x[j].data(), width, &result(order[j], first));
+    }
+    Index column = 0;
+    for (const int group : groups) {
+      with_group(column, group, [&](const auto& columns) { columns.forward(x.data()); });
+      column += group;
+    }
+    for (size_t g = groups.size(); g-- > 0;) {
+      column -= groups[g];
+      with_group(column, groups[g], [&](const auto& columns) { columns.backward(x.data()); });
+    }
+    for (Index j = 0; j < size; ++j) {
+      if (width == W) {
+        result.row(order[j]).template segment<W>(first) = x[j];
+      } else {
+        std::copy_n(x[j].data(), width, &result(order[j], first));
+      }
     }
   }
 
+  std::vector<std::uint8_t> groups;
   cholmod_common common{};
   cholmod_factor* lower = nullptr;
 };
@@ -118,6 +197,7 @@ SparseCholesky::SparseCholesky(const SparseMatrix& matrix) : factor_(std::make_u
   omp_set_max_active_levels(levels);
   omp_set_num_threads(count);
   factor_->require_success();
+  factor_->find_groups();
 }
 
 SparseCholesky::~SparseCholesky() = default;

@@ -26,7 +26,7 @@ struct Tridiagonal {
   Matrix rotated;
 };
 
-/// For a symmetric A. It is the first third of symmetric_eigen, and enough to solve with A + λI.
-Tridiagonal tridiagonalize(Matrix a, Matrix b);
+/// For a positive semi-definite A. It is enough to solve with A + λI.
+Tridiagonal tridiagonalize(const MatrixView& a, Matrix b);
 
 }  // namespace heatfold

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "heatfold/core/types.hpp"
@@ -27,7 +28,8 @@ enum class Recall {
 };
 
 /// Nearest neighbours among finite, distinct points, which must outlive the index. A point that
-/// is indexed is its own first neighbour. Threads may share it.
+/// is indexed is its own first neighbour. Threads may share it. It is quickest if points and
+/// queries are in spatial order, as the nodes of a PointCloud are.
 class NeighborIndex {
  public:
   explicit NeighborIndex(const Matrix& points);
@@ -39,6 +41,16 @@ class NeighborIndex {
 
   /// The same for every row, on all threads; far quicker than single queries in many dimensions.
   NeighborTable nearest(const MatrixView& queries, Index count, Recall recall = Recall::kAll) const;
+
+  /// Replaces `found` with the points within a radius, in no order. Gives up, and returns false,
+  /// once they are more than `most`.
+  bool within(const double* query, double radius, Index most, std::vector<Neighbor>& found) const;
+
+  /// Replaces `found` with the given nodes and their distances, rounded as in a search.
+  void measure(const double* query, std::span<const Node> nodes,
+               std::vector<Neighbor>& found) const;
+
+  const Matrix& points() const { return points_; }
 
  private:
   class Search;
