@@ -92,8 +92,8 @@ Draw exact_draw(const Design& design, Index labels, std::uint64_t seed) {
   return primal_draw(design, exact_modes(design), labels, [&](Index begin, Index end) {
     const Index count = end - begin;
     return side_by_side(
-        design.spectrum->functions(points.middleRows(begin, count), Index(design.modes())),
-        values.middleRows(begin, count));
+        {design.spectrum->functions(points.middleRows(begin, count), Index(design.modes())),
+         values.middleRows(begin, count)});
   });
 }
 
@@ -136,8 +136,8 @@ class GraphExperiment {
   RowBlocks rows_at(const std::vector<Node>& nodes) const {
     return [this, &nodes](Index begin, Index end) {
       const std::vector<Node> block(nodes.begin() + begin, nodes.begin() + end);
-      return side_by_side(Matrix(std::sqrt(basis_.volume()) * basis_.vectors(block)),
-                          Matrix(values_(block, Eigen::all)));
+      return side_by_side({Matrix(std::sqrt(basis_.volume()) * basis_.vectors(block)),
+                           Matrix(values_(block, Eigen::all))});
     };
   }
 

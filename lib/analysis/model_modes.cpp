@@ -21,8 +21,8 @@ Matrix ModelModes::products(const MatrixView& points, const MatrixView& values,
                             const VectorView& shares) const {
   return weighted_products(
       [&](Index begin, Index end) {
-        return side_by_side(basis->functions(points.middleRows(begin, end - begin), size()),
-                            values.middleRows(begin, end - begin));
+        return side_by_side({basis->functions(points.middleRows(begin, end - begin), size()),
+                             values.middleRows(begin, end - begin)});
       },
       shares);
 }

@@ -46,6 +46,22 @@ Eigenpairs divide_and_conquer(Matrix a, double* b) {
 
 }  // namespace
 
+Matrix side_by_side(std::initializer_list<MatrixView> blocks) {
+  Index rows = 0;
+  Index columns = 0;
+  for (const MatrixView& block : blocks) {
+    rows = std::max(rows, block.rows());
+    columns += block.cols();
+  }
+  Matrix joined(rows, columns);
+  Index start = 0;
+  for (const MatrixView& block : blocks) {
+    if (block.cols() > 0) joined.middleCols(start, block.cols()) = block;
+    start += block.cols();
+  }
+  return joined;
+}
+
 Eigenpairs symmetric_eigen(Matrix a) { return divide_and_conquer(std::move(a), nullptr); }
 
 Eigenpairs symmetric_eigen(Matrix a, Matrix b) {

@@ -1,5 +1,8 @@
 #include "geometry/blend.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace heatfold {
 namespace {
 
@@ -24,16 +27,36 @@ Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node) {
   return node;
 }
 
-Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
-             bool interpolate, const MatrixView* node_values, Need need)
-    : cloud_(cloud),
+Matrix bounded_own(const Frame& frame, const MatrixView& queries) {
+  Matrix own = frame.to_own(queries);
+  own =
+      own.unaryExpr([](double x) { return std::isnan(x) ? 1e100 : std::clamp(x, -1e100, 1e100); });
+  return own;
+}
 
+void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file) {
+  if (frame.axes.size() == 0) {
+    file = own * (1 / frame.scale);
+  } else {
+    file.noalias() = own.lazyProduct(frame.axes.transpose()) * (1 / frame.scale);
+  }
+}
+
+Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
+             const MatrixView* node_values, bool derivatives)
+    : cloud_(cloud),
       graph_(graph),
       monomials_(monomials),
-      interpolate_(interpolate),
       node_values_(node_values),
-      need_(need) {
+      derivatives_(derivatives) {
   fits_.reserve(kKeptFits);
+}
+
+std::pair<Index, double> Blend::reach(const NeighborTable& near, Index row, int dimension) {
+  const Index wanted = neighbors(dimension) - 1;
+  const Index found = near.nodes.cols();
+  return {std::min(wanted, found),
+          near.squared_distances(row, found - 1) * (found > wanted ? 1 + 1e-9 : 4) + 1e-200};
 }
 
 const Blend::Fit& Blend::fit_of(Node node) {
@@ -46,45 +69,30 @@ const Blend::Fit& Blend::fit_of(Node node) {
   if (slot == fits_.size()) fits_.emplace_back();
   Fit& fit = fits_[slot];
   fit.node = node;
-  fit.patch.assign(1, anchor_of(cloud_, graph_, node));
-  if (!fits_polynomials()) {
-    if (need_ == Need::kRadius) {
-      fit.choose_patch(cloud_.nodes(), graph_, fit.patch[0], monomials_);
-      fit.measure_patch(cloud_.nodes());
-    }
-    if (node_values_ != nullptr) fit.values = node_values_->row(fit.patch[0]);
-    return fit;
-  }
-  fit.fit(cloud_.nodes(), graph_, fit.patch[0], monomials_);
-  if (interpolate_) fit.solver.row(0).setUnit(0);
+  fit.fit(cloud_.nodes(), graph_, anchor_of(cloud_, graph_, node), monomials_);
   if (node_values_ != nullptr) fit.coefficients(*node_values_, fit.values);
-  if (need_ == Need::kDerivatives) fit.embedding.noalias() = fit.solver.lazyProduct(fit.offsets);
+  if (derivatives_) fit.embedding.noalias() = fit.solver.lazyProduct(fit.offsets);
   return fit;
 }
 
 const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTable& near,
                                           Index row) {
   const Matrix& nodes = cloud_.nodes();
-  const Index count = neighbors(monomials_.variables()) - 1;
-  const Index found = near.nodes.cols();
-  // Weights vanish at the first node left out, so none jumps when the nearest nodes change.
-  const double support =
-      near.squared_distances(row, found - 1) * (found > count ? 1 + 1e-9 : 4) + 1e-200;
-  const double softening = (interpolate_ ? 1e-12 : 0.1) * support;
-  parts_.resize(std::min(count, found));
+  const auto [count, support] = reach(near, row, monomials_.variables());
+  const double softening = 0.1 * support;
+  parts_.resize(count);
   double total = 0;
   for (Index j = 0; j < Index(parts_.size()); ++j) {
     Part& part = parts_[j];
     part.fit = &fit_of(near.nodes(row, j));
     offset_ = Eigen::Map<const RowVector>(query, nodes.cols()) - nodes.row(part.fit->patch[0]);
-    if (fits_polynomials()) part.fit->locate(offset_.data(), part.place.data());
+    part.fit->locate(offset_.data(), part.place.data());
     const double squared = offset_.squaredNorm();
-    double height = interpolate_ ? 0 : squared;
-    for (Index a = 0; a < part.fit->tangent.rows() && !interpolate_; ++a) {
+    double height = squared;
+    for (Index a = 0; a < part.fit->tangent.rows(); ++a) {
       height -= std::pow(part.fit->tangent.row(a).dot(offset_), 2);
     }
     const double taper = 1 - near.squared_distances(row, j) / support;
-    part.distance = std::sqrt(squared);
     part.weight = taper * taper * support / (squared + kHeightPenalty * height + softening);
     total += part.weight;
   }

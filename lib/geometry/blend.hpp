@@ -12,6 +12,12 @@ namespace heatfold {
 /// The nearest node that has edges: the node itself, unless it is a stray.
 Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node);
 
+/// Queries in a cloud's own frame, no farther out than squares can hold.
+Matrix bounded_own(const Frame& frame, const MatrixView& queries);
+
+/// Takes rows that are gradients in a cloud's own frame to the file's.
+void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file);
+
 /// Finds the local fits that a query blends. It keeps recent fits, so give it queries in spatial
 /// order, and give each thread its own.
 class Blend {
@@ -26,35 +32,32 @@ class Blend {
   struct Part {
     const Fit* fit;
     double weight;
-    double distance;
     std::array<double, kMaxDimension> place;
   };
 
-  /// An interpolating blend needs no polynomials but for derivatives.
-  enum class Need { kValues, kRadius, kDerivatives };
-
   /// `node_values`, if any, are fitted. For derivatives, so are the coordinates.
-  Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials, bool interpolate,
-        const MatrixView* node_values, Need need);
+  Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
+        const MatrixView* node_values, bool derivatives);
 
   /// How many of a query's nearest nodes `at` needs.
   static Index neighbors(int dimension) { return 2 * dimension + 3; }
+
+  /// How many of them count, and the squared distance at which weights vanish: that of the first
+  /// node left out, so that no weight jumps when the nearest nodes change.
+  static std::pair<Index, double> reach(const NeighborTable& near, Index row, int dimension);
 
   /// For a query in the cloud's own frame, whose nearest nodes are in a row of `near`. The weights
   /// sum to 1, and are continuous in the query.
   const std::vector<Part>& at(const double* query, const NeighborTable& near, Index row);
 
  private:
-  bool fits_polynomials() const { return !interpolate_ || need_ == Need::kDerivatives; }
   const Fit& fit_of(Node node);
 
   const PointCloud& cloud_;
-
   const Graph& graph_;
   const Monomials& monomials_;
-  bool interpolate_;
   const MatrixView* node_values_;
-  Need need_;
+  bool derivatives_;
 
   /// Fits are overwritten oldest first, and found through a table that may forget them.
   std::vector<Fit> fits_;

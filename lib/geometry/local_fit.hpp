@@ -29,11 +29,6 @@ struct LocalFit {
   /// Chooses the patch by following the graph outwards, and fits it.
   void fit(const Matrix& nodes, const Graph& graph, Node centre, const Monomials& monomials);
 
-  /// The first steps of a fit: the patch, and then its offsets and radius.
-  void choose_patch(const Matrix& nodes, const Graph& graph, Node centre,
-                    const Monomials& monomials);
-  void measure_patch(const Matrix& nodes);
-
   /// Fits the patch as it is. Weights fall with |ξ|²; the higher `flatness`, the more slowly.
   void fit_patch(const Matrix& nodes, const Monomials& monomials, double flatness);
 
@@ -42,6 +37,11 @@ struct LocalFit {
 
   /// The chart's coordinates of an offset, drawn back to the patch if it lies outside.
   void locate(const double* offset, double* place) const;
+
+ private:
+  void choose_patch(const Matrix& nodes, const Graph& graph, Node centre,
+                    const Monomials& monomials);
+  void measure_patch(const Matrix& nodes);
 };
 
 /// Solves A X = B in place for a small positive definite A, which is overwritten. Pivots that

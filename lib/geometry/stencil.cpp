@@ -6,6 +6,7 @@
 
 #include "geometry/blend.hpp"
 #include "geometry/chart_calculus.hpp"
+#include "geometry/interpolation.hpp"
 #include "geometry/spatial_order.hpp"
 #include "geometry/tangent.hpp"
 #include "heatfold/core/error.hpp"
@@ -17,40 +18,26 @@ namespace {
 
 using Parts = std::vector<Blend::Part>;
 
-Blend::Need need_for(bool derivatives) {
-  return derivatives ? Blend::Need::kDerivatives : Blend::Need::kValues;
-}
+/// Neighbouring queries: their numbers, their places in the cloud's own frame, and their nodes.
+struct QueryRun {
+  std::span<const Node> numbers;
+  Matrix points;
+  NeighborTable near;
+};
 
-/// Calls make_visitor(monomials) once for each run of neighbouring queries, and the visitor that it
-/// returns with each query's number and blend.
-template <class MakeVisitor>
-void visit_blends(const Stencil& stencil, const Graph& graph, const MatrixView& queries,
-                  const MatrixView* node_values, Blend::Need need, MakeVisitor make_visitor) {
+void for_each_run(const Stencil& stencil, const MatrixView& queries,
+                  const std::function<void(const QueryRun&)>& visit) {
   require_finite(queries, "points");
-  // Beyond this distance squares overflow, and the values have long levelled off.
-  const Matrix own = stencil.cloud().frame().to_own(queries).unaryExpr(
-      [](double x) { return std::isnan(x) ? 1e100 : std::clamp(x, -1e100, 1e100); });
+  const Matrix own = bounded_own(stencil.cloud().frame(), queries);
   const std::vector<Node> order = spatial_order(own);
-  const Monomials monomials(stencil.dimension(), std::max(1, stencil.degree()));
   const NeighborIndex& index = stencil.cloud().index();
   const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
   parallel_for(own.rows(), grain, [&](Index begin, Index end) {
-    Blend blend(stencil.cloud(), graph, monomials, stencil.degree() == 0, node_values, need);
-    auto visit = make_visitor(monomials);
-    const Matrix run = own(std::span(order).subspan(begin, end - begin), Eigen::all);
-    const NeighborTable near = index.nearest(run, Blend::neighbors(stencil.dimension()));
-    for (Index i = 0; i < run.rows(); ++i)
-      visit(order[begin + i], blend.at(run.row(i).data(), near, i));
+    QueryRun run{std::span(order).subspan(begin, end - begin)};
+    run.points = own(run.numbers, Eigen::all);
+    run.near = index.nearest(run.points, Blend::neighbors(stencil.dimension()));
+    visit(run);
   });
-}
-
-/// Takes rows that are gradients in a cloud's own frame to the file's.
-void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file) {
-  if (frame.axes.size() == 0) {
-    file = own * (1 / frame.scale);
-  } else {
-    file.noalias() = own.lazyProduct(frame.axes.transpose()) * (1 / frame.scale);
-  }
 }
 
 /// Sums the fits' values and derivatives into an Evaluation.
@@ -59,7 +46,7 @@ class Evaluator {
   Evaluator(const Stencil& stencil, const Monomials& monomials, Derivatives wanted,
             Evaluation& result, Matrix* tangents)
       : frame_(stencil.cloud().frame()),
-        constant_(stencil.degree() == 0),
+
         wanted_(wanted),
         order_(wanted.hessian || wanted.laplacian ? 2
                                                   : int(wanted.gradient || tangents != nullptr)),
@@ -73,7 +60,7 @@ class Evaluator {
       calculus_.move_to(part.place.data(), part.fit->embedding, order_);
       if (tangents_ != nullptr)
         calculus_.add_projection(part.weight, parts[0].fit->tangent, plane_);
-      if (result_.values.cols() > 0) add_functions(query, part.weight, part.fit->values);
+      if (part.fit->values.size() > 0) add_functions(query, part.weight, part.fit->values);
     }
     if (tangents_ == nullptr) return;
     // The nearest fit's axes, under the blend of every fit's projection on its plane.
@@ -84,9 +71,7 @@ class Evaluator {
 
  private:
   void add_functions(Index query, double weight, const Matrix& coefficients) {
-    const Index terms = constant_ ? 1 : coefficients.rows();
-    result_.values.row(query).noalias() +=
-        weight * calculus_.values().head(terms).lazyProduct(coefficients.topRows(terms));
+    result_.values.row(query).noalias() += weight * calculus_.values().lazyProduct(coefficients);
     if (order_ > 0) gradients_to_file(frame_, calculus_.dual(), dual_);
     if (wanted_.gradient) add_gradients(query, weight, coefficients);
     if (order_ > 1) add_second_derivatives(query, weight, coefficients);
@@ -114,7 +99,6 @@ class Evaluator {
   }
 
   const Frame& frame_;
-  bool constant_;
   Derivatives wanted_;
   int order_;
   ChartCalculus calculus_;
@@ -129,37 +113,47 @@ struct RowGroup {
   Matrix weights;
 };
 
-RowGroup row_group(const Stencil& stencil, const Parts& parts, bool gradient,
-                   ChartCalculus& calculus) {
-  RowGroup group;
-  for (const Blend::Part& part : parts) {
-    group.nodes.insert(
-        group.nodes.end(), part.fit->patch.begin(),
-        gradient || stencil.degree() > 0 ? part.fit->patch.end() : part.fit->patch.begin() + 1);
-  }
+/// Each node once, ascending, with the sum of its weights.
+RowGroup merged(const RowGroup& repeated) {
+  RowGroup group{repeated.nodes};
   std::sort(group.nodes.begin(), group.nodes.end());
   group.nodes.erase(std::unique(group.nodes.begin(), group.nodes.end()), group.nodes.end());
-  group.weights.setZero(gradient ? stencil.cloud().ambient_dimension() : 1,
-                        Index(group.nodes.size()));
-  Matrix dual;
-  Matrix shares;
-  for (const Blend::Part& part : parts) {
-    calculus.move_to(part.place.data(), part.fit->embedding, int(gradient));
-    if (gradient) {
-      gradients_to_file(stencil.cloud().frame(), calculus.dual(), dual);
-      shares = dual.transpose().lazyProduct(calculus.slopes().lazyProduct(part.fit->solver).eval());
-    } else if (stencil.degree() > 0) {
-      shares = calculus.values().lazyProduct(part.fit->solver);
-    } else {
-      shares.setOnes(1, 1);
-    }
-    for (Index j = 0; j < shares.cols(); ++j) {
-      const auto place =
-          std::lower_bound(group.nodes.begin(), group.nodes.end(), part.fit->patch[j]);
-      group.weights.col(place - group.nodes.begin()) += part.weight * shares.col(j);
-    }
+  group.weights.setZero(repeated.weights.rows(), Index(group.nodes.size()));
+  for (Index j = 0; j < repeated.weights.cols(); ++j) {
+    const auto place = std::lower_bound(group.nodes.begin(), group.nodes.end(), repeated.nodes[j]);
+    group.weights.col(place - group.nodes.begin()) += repeated.weights.col(j);
   }
   return group;
+}
+
+RowGroup row_group(const Frame& frame, const Parts& parts, bool gradient, ChartCalculus& calculus) {
+  RowGroup group;
+  for (const Blend::Part& part : parts) {
+    group.nodes.insert(group.nodes.end(), part.fit->patch.begin(), part.fit->patch.end());
+  }
+  group.weights.resize(gradient ? frame.file_dimension() : 1, Index(group.nodes.size()));
+  Matrix dual;
+  Index first = 0;
+  for (const Blend::Part& part : parts) {
+    const Matrix& solver = part.fit->solver;
+    auto shares = group.weights.middleCols(first, solver.cols());
+    first += solver.cols();
+    calculus.move_to(part.place.data(), part.fit->embedding, int(gradient));
+    if (gradient) {
+      gradients_to_file(frame, calculus.dual(), dual);
+      shares =
+          part.weight * dual.transpose().lazyProduct(calculus.slopes().lazyProduct(solver).eval());
+    } else {
+      shares = part.weight * calculus.values().lazyProduct(solver);
+    }
+  }
+  return merged(group);
+}
+
+RowGroup row_group(const Interpolation& interpolation, bool gradient) {
+  return merged({interpolation.nodes(), gradient
+                                            ? Matrix(interpolation.share_gradients().transpose())
+                                            : Matrix(interpolation.shares().transpose())});
 }
 
 }  // namespace
@@ -189,24 +183,44 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& qu
       Evaluation::zero(queries.rows(), node_values.cols(), cloud_.ambient_dimension(), wanted);
   if (tangents != nullptr)
     tangents->resize(queries.rows(), cloud_.ambient_dimension() * dimension_);
-  visit_blends(
-      *this, *graph_, queries, node_values.cols() > 0 ? &node_values : nullptr,
-      need_for(wanted.gradient || wanted.hessian || wanted.laplacian || tangents != nullptr),
-      [&](const Monomials& monomials) {
-        return Evaluator(*this, monomials, wanted, result, tangents);
-      });
+  const bool derivatives = wanted.gradient || wanted.hessian || wanted.laplacian;
+  const bool fits_values = degree_ > 0 && node_values.cols() > 0;
+  const Monomials monomials(dimension_, std::max(1, degree_));
+  for_each_run(*this, queries, [&](const QueryRun& run) {
+    if (degree_ == 0) {
+      Interpolation interpolation(cloud_, *graph_, dimension_);
+      for (Index i = 0; i < run.points.rows(); ++i) {
+        interpolation.move_to(run.points.row(i).data(), run.near, i, derivatives);
+        interpolation.evaluate(node_values, run.numbers[i], result);
+      }
+    }
+    if (!fits_values && tangents == nullptr) return;
+    Blend blend(cloud_, *graph_, monomials, fits_values ? &node_values : nullptr,
+                derivatives || tangents != nullptr);
+    Evaluator evaluate(*this, monomials, wanted, result, tangents);
+    for (Index i = 0; i < run.points.rows(); ++i) {
+      evaluate(run.numbers[i], blend.at(run.points.row(i).data(), run.near, i));
+    }
+  });
   return result;
 }
 
 SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
   std::vector<RowGroup> groups(queries.rows());
-  visit_blends(*this, *graph_, queries, nullptr, need_for(gradient),
-               [&](const Monomials& monomials) {
-                 return [&, calculus = ChartCalculus(monomials, cloud_.nodes().cols())](
-                            Index query, const Parts& parts) mutable {
-                   groups[query] = row_group(*this, parts, gradient, calculus);
-                 };
-               });
+  const Monomials monomials(dimension_, std::max(1, degree_));
+  for_each_run(*this, queries, [&](const QueryRun& run) {
+    Interpolation interpolation(cloud_, *graph_, dimension_);
+    Blend blend(cloud_, *graph_, monomials, nullptr, gradient);
+    ChartCalculus calculus(monomials, cloud_.nodes().cols());
+    for (Index i = 0; i < run.points.rows(); ++i) {
+      const double* point = run.points.row(i).data();
+      if (degree_ == 0) interpolation.move_to(point, run.near, i, gradient);
+      groups[run.numbers[i]] =
+          degree_ == 0
+              ? row_group(interpolation, gradient)
+              : row_group(cloud_.frame(), blend.at(point, run.near, i), gradient, calculus);
+    }
+  });
   Index entries = 0;
   for (const RowGroup& group : groups) entries += group.weights.size();
   if (entries > std::numeric_limits<int>::max()) {
@@ -230,23 +244,6 @@ Matrix Stencil::tangents(const MatrixView& queries) const {
   Matrix result;
   evaluate(Matrix(cloud_.size(), 0), queries, {}, &result);
   return result;
-}
-
-Vector Stencil::remoteness(const MatrixView& queries) const {
-  Vector result(queries.rows());
-  Vector radii(queries.rows());
-  visit_blends(*this, *graph_, queries, nullptr, Blend::Need::kRadius,
-               [&](const Monomials& /*monomials*/) {
-                 return [&](Index query, const Parts& parts) {
-                   result[query] = radii[query] = 0;
-                   for (const Blend::Part& part : parts) {
-                     result[query] += part.weight * part.distance;
-                     radii[query] += part.weight * part.fit->radius;
-                   }
-                 };
-               });
-  const Vector off_span = cloud_.frame().distance_from_span(queries) / cloud_.frame().scale;
-  return (result.array().square() + off_span.array().square()).sqrt() / radii.array();
 }
 
 Archive Stencil::save() const {

@@ -17,22 +17,6 @@ Computed Computed::of(Matrix values, std::vector<std::string> names) {
           }};
 }
 
-Matrix side_by_side(std::initializer_list<MatrixView> blocks) {
-  Index rows = 0;
-  Index columns = 0;
-  for (const MatrixView& block : blocks) {
-    rows = std::max(rows, block.rows());
-    columns += block.cols();
-  }
-  Matrix joined(rows, columns);
-  Index start = 0;
-  for (const MatrixView& block : blocks) {
-    if (block.cols() > 0) joined.middleCols(start, block.cols()) = block;
-    start += block.cols();
-  }
-  return joined;
-}
-
 Output::Output(const Table& table, const MatrixView& points, const Computed& computed)
     : table(table), points(points), computed(computed) {
   std::set<std::string> taken(computed.names.begin(), computed.names.end());

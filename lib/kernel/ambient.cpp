@@ -43,18 +43,30 @@ AmbientKernel::AmbientKernel(double smoothness, double length)
 }
 
 Matrix AmbientKernel::operator()(const MatrixView& squared_distances, int order) const {
+  return std::move(derivatives(squared_distances, order, order).front());
+}
+
+std::vector<Matrix> AmbientKernel::derivatives(const MatrixView& squared_distances, int lowest,
+                                               int highest) const {
   constexpr double kSquaredTip = 1e-8;
+  const bool gaussian = std::isinf(smoothness_);
   const double unit = 1 / (length_ * length_);
-  const double chain = std::pow(unit * (std::isinf(smoothness_) ? -0.5 : smoothness_), order);
-  Matrix result(squared_distances.rows(), squared_distances.cols());
+  std::vector<Matrix> result(highest - lowest + 1);
+  for (Matrix& one : result) one.resize(squared_distances.rows(), squared_distances.cols());
   RowArray u;
-  for (Index row = 0; row < result.rows(); ++row) {
+  RowArray decay;
+  for (Index row = 0; row < squared_distances.rows(); ++row) {
     const auto s = squared_distances.row(row).array() * unit;
-    if (std::isinf(smoothness_)) {
-      result.row(row) = chain * (-(0.5 * s).min(kLargestExponent)).exp();
+    if (gaussian) {
+      u = (0.5 * s).min(kLargestExponent);
     } else {
       u = (2 * smoothness_ * (s + kSquaredTip)).min(kLargestExponent * kLargestExponent).sqrt();
-      result.row(row) = chain * matern_factor(smoothness_, u, order) * (-u).exp();
+    }
+    decay = (-u).exp();
+    for (int order = lowest; order <= highest; ++order) {
+      auto entries = result[order - lowest].row(row).array();
+      entries = std::pow(unit * (gaussian ? -0.5 : smoothness_), order) * decay;
+      if (!gaussian) entries *= matern_factor(smoothness_, u, order);
     }
   }
   return result;

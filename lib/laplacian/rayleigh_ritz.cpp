@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
-#include <numeric>
 
+#include "geometry/halo.hpp"
 #include "heatfold/core/parallel.hpp"
 #include "laplacian/block_operator.hpp"
 #include "laplacian/solvers.hpp"
@@ -32,15 +32,10 @@ class Projection {
     const Graph& graph = laplacian_.graph();
     const Vector& weights = laplacian_.weights();
     const Index size = end - begin;
-    const auto inside = [&](Node node) { return node >= begin && node < end; };
-    nodes_.resize(size);
-    std::iota(nodes_.begin(), nodes_.end(), begin);
-    std::copy_if(graph.targets.begin() + graph.offsets[begin],
-                 graph.targets.begin() + graph.offsets[end], std::back_inserter(nodes_),
-                 [&](Node node) { return !inside(node); });
-    std::sort(nodes_.begin() + size, nodes_.end());
-    nodes_.erase(std::unique(nodes_.begin() + size, nodes_.end()), nodes_.end());
-    vectors_.rows(nodes_, rows_);
+    const std::span targets(graph.targets.data() + graph.offsets[begin],
+                            graph.targets.data() + graph.offsets[end]);
+    const Halo halo(begin, end, targets);
+    vectors_.rows(halo.nodes(), rows_);
 
     using Lanes = BlockOperator::Lanes;
     const Index panels = rows_.cols() / kRitzLanes;
@@ -50,12 +45,8 @@ class Projection {
     for (Index i = 0; i < size; ++i) {
       edges_.clear();
       for (Index e = graph.offsets[begin + i]; e < graph.offsets[begin + i + 1]; ++e) {
-        const Node node = graph.targets[e];
-        const Index row =
-            inside(node)
-                ? node - begin
-                : std::lower_bound(nodes_.begin() + size, nodes_.end(), node) - nodes_.begin();
-        edges_.emplace_back(x + row * panels, float(weights[e] * weight_scale_));
+        edges_.emplace_back(x + halo.place(graph.targets[e]) * panels,
+                            float(weights[e] * weight_scale_));
       }
       const auto share = float(laplacian_.mass()[begin + i] * mass_scale_);
       for (Index p = 0; p < panels; ++p) {
@@ -102,7 +93,7 @@ class Projection {
   const NodeVectors& vectors_;
   double weight_scale_;
   double mass_scale_;
-  std::vector<Node> nodes_;
+
   std::vector<std::pair<const BlockOperator::Lanes*, float>> edges_;
   FloatMatrix rows_, bent_, weighted_;
 };

@@ -1,45 +1,51 @@
 #include <algorithm>
 
-#include "heatfold/core/limits.hpp"
 #include "heatfold/core/parallel.hpp"
 #include "regression/terms.hpp"
 
 namespace heatfold {
 namespace {
 
-/// Queries whose kernel rows stay in the cache together.
-constexpr Index kAmbientBlock = 64;
+/// Queries whose kernel rows stay in the cache together. Error bars take a product with a square
+/// matrix, which wants more.
+Index ambient_block(const TermSum& sum) {
+  return sum.std.size() + sum.gradient_std.size() > 0 ? 128 : 16;
+}
+
+/// The highest derivative that a sum has room for.
+int order_of(const TermSum& sum) {
+  if (sum.hessians.size() + sum.laplacians.size() > 0) return 2;
+  return int(sum.gradients.size() + sum.gradient_std.size() > 0);
+}
 
 /// An ambient term on one block of queries, which start at row `first` of the sum.
 class AmbientBlock {
  public:
   AmbientBlock(const AmbientTerm& term, const MatrixView& points, const Matrix& tangents,
-               Index first, Index count)
+               Index first, Index count, int order)
       : term_(term),
-        points_(points.middleRows(first, count)),
+
         tangents_(tangents),
         first_(first),
-        offsets_(points_.rowwise() - term.origin),
-        distances_(squared_distances(offsets_, term.centres)) {}
+        offsets_(points.middleRows(first, count).rowwise() - term.origin),
+        kernel_(term.kernel.derivatives(squared_distances(offsets_, term.centres), 0, order)) {}
 
   void add_values(TermSum& sum) const {
-    const Matrix kernel = term_.kernel(distances_);
+    const Matrix& kernel = kernel_[0];
     sum.values.middleRows(first_, count()) += kernel * term_.coefficients;
     if (sum.std.size() == 0) return;
     sum.std.middleRows(first_, count()) +=
         unexplained(at_zero(0), kernel) * term_.amplitude.transpose();
   }
 
-  void add_derivatives(const CloudTerm& cloud, TermSum& sum) const {
-    const Derivatives wanted = derivatives_of(sum);
-    const bool second = wanted.hessian || wanted.laplacian;
-    if (!wanted.gradient && !second && sum.gradient_std.size() == 0) return;
-    const Matrix slopes = 2 * term_.kernel(distances_, 1);
-    const Matrix gradients = free_gradients(slopes);
-    if (wanted.gradient) add_gradients(gradients, sum);
+  /// Returns the gradients in all the coordinates.
+  Matrix add_derivatives(TermSum& sum) {
+    const Matrix& slopes = kernel_[1] *= 2;
+    Matrix gradients = free_gradients(slopes);
+    if (sum.gradients.size() != 0) add_gradients(gradients, sum);
     if (sum.gradient_std.size() != 0) add_gradient_variances(slopes, sum);
-    if (second) add_second_derivatives(slopes, sum);
-    if (second && cloud.curved()) add_curvature(cloud, gradients, sum);
+    if (kernel_.size() > 2) add_second_derivatives(slopes, sum);
+    return gradients;
   }
 
  private:
@@ -104,7 +110,7 @@ class AmbientBlock {
 
   /// Σ_j a_j (2k′ I + 4k″ (x − c_j)(x − c_j)ᵀ), between the directions of the manifold.
   void add_second_derivatives(const Matrix& slopes, TermSum& sum) const {
-    const Matrix bends = 4 * term_.kernel(distances_, 2);
+    const Matrix bends = 4 * kernel_[2];
     const Matrix totals = slopes * term_.coefficients;
     const Index entries = coordinates() * coordinates();
     for (Index i = 0; i < count(); ++i) {
@@ -126,60 +132,74 @@ class AmbientBlock {
     }
   }
 
-  /// The chain rule's other half: Σ_a ∂_a f times the second derivative of coordinate a along the
-  /// manifold, which the stencil gives.
-  void add_curvature(const CloudTerm& cloud, const Matrix& gradients, TermSum& sum) const {
-    const Frame& frame = cloud.laplacian.cloud().frame();
-    const Index own = frame.own_dimension();
-    const Index entries = coordinates() * coordinates();
-    Derivatives wanted = derivatives_of(sum);
-    wanted.gradient = false;
-    for (Index i = 0; i < count(); ++i) {
-      const Evaluation bending =
-          cloud.stencil.evaluate(cloud.laplacian.cloud().nodes(), points_.row(i), wanted);
-      Matrix slopes =
-          frame.scale * Eigen::Map<const Matrix>(&gradients(i, 0), outputs(), coordinates());
-      if (frame.axes.size() != 0) slopes = Matrix(slopes * frame.axes);
-      if (wanted.laplacian)
-        sum.laplacians.row(first_ + i) += bending.laplacians * slopes.transpose();
-      if (wanted.hessian) {
-        Eigen::Map<Matrix>(&sum.hessians(first_ + i, 0), outputs(), entries) +=
-            slopes * Eigen::Map<const Matrix>(bending.hessians.data(), own, entries);
-      }
-    }
-  }
-
   const AmbientTerm& term_;
-  MatrixView points_;
+
   const Matrix& tangents_;
   Index first_;
   Matrix offsets_;
-  Matrix distances_;
+  /// The kernel and its derivatives in the squared distance.
+  std::vector<Matrix> kernel_;
 };
+
+/// The chain rule's other half: Σ_a ∂_a f times the second derivative of coordinate a along the
+/// manifold, which the stencil gives.
+void add_curvature(const CloudTerm& cloud, const MatrixView& points, const Matrix& gradients,
+                   TermSum& sum) {
+  constexpr Index kMostNumbers = 1 << 22;
+  const PointCloud& nodes = cloud.laplacian.cloud();
+  const Frame& frame = nodes.frame();
+  const Index own = frame.own_dimension();
+  const Index outputs = sum.values.cols();
+  Derivatives wanted = derivatives_of(sum);
+  wanted.gradient = false;
+  const Index entries = wanted.hessian ? points.cols() * points.cols() : 1;
+  const Index step = 1 + kMostNumbers / (own * entries);
+  for (Index first = 0; first < points.rows(); first += step) {
+    const Index count = std::min(step, points.rows() - first);
+    const Evaluation bending =
+        cloud.stencil.evaluate(nodes.nodes(), points.middleRows(first, count), wanted);
+    parallel_for(count, 256, [&](Index begin, Index end) {
+      Matrix slopes;
+      for (Index i = begin; i < end; ++i) {
+        slopes = frame.scale *
+                 Eigen::Map<const Matrix>(&gradients(first + i, 0), outputs, points.cols());
+        if (frame.axes.size() != 0) slopes = Matrix(slopes.lazyProduct(frame.axes));
+        if (wanted.laplacian)
+          sum.laplacians.row(first + i) +=
+              bending.laplacians.row(i).lazyProduct(slopes.transpose());
+        if (wanted.hessian) {
+          Eigen::Map<Matrix>(&sum.hessians(first + i, 0), outputs, entries) +=
+              slopes.lazyProduct(Eigen::Map<const Matrix>(&bending.hessians(i, 0), own, entries));
+        }
+      }
+    });
+  }
+}
 
 }  // namespace
 
 Matrix AmbientTerm::values(const MatrixView& points) const {
   TermSum sum{Evaluation::zero(points.rows(), coefficients.cols(), points.cols(), {})};
   const Matrix no_tangents;
-  parallel_for(points.rows(), kAmbientBlock, [&](Index begin, Index end) {
-    AmbientBlock(*this, points, no_tangents, begin, end - begin).add_values(sum);
+  parallel_for(points.rows(), ambient_block(sum), [&](Index begin, Index end) {
+    AmbientBlock(*this, points, no_tangents, begin, end - begin, 0).add_values(sum);
   });
   return sum.values;
 }
 
 void AmbientTerm::add(const MatrixView& points, const CloudTerm& cloud, const Matrix& tangents,
                       TermSum& sum) const {
-  if (sum.hessians.size() != 0 && cloud.curved()) {
-    const auto own = double(cloud.laplacian.cloud().frame().own_dimension());
-    require_memory(sizeof(double) * own * double(points.cols() * points.cols() * threads()),
-                   "the manifold's curvature");
-  }
-  parallel_for(points.rows(), kAmbientBlock, [&](Index begin, Index end) {
-    const AmbientBlock block(*this, points, tangents, begin, end - begin);
+  const int order = order_of(sum);
+  const bool bends = order == 2 && cloud.curved();
+  Matrix gradients(bends ? points.rows() : 0, coefficients.cols() * points.cols());
+  parallel_for(points.rows(), ambient_block(sum), [&](Index begin, Index end) {
+    AmbientBlock block(*this, points, tangents, begin, end - begin, order);
     block.add_values(sum);
-    block.add_derivatives(cloud, sum);
+    if (order == 0) return;
+    const Matrix free = block.add_derivatives(sum);
+    if (bends) gradients.middleRows(begin, end - begin) = free;
   });
+  if (bends) add_curvature(cloud, points, gradients, sum);
 }
 
 Archive AmbientTerm::save() const {

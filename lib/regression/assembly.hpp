@@ -28,6 +28,6 @@ Model::Parts assemble(Model::Parts parts, const std::vector<Candidate>& candidat
                       const Matrix& weights, const Problem& problem);
 
 /// One model from several on the same geometry, of one target each. It keeps no labels.
-Model::Parts side_by_side(const std::vector<Model::Parts>& models);
+Model::Parts joined_targets(const std::vector<Model::Parts>& models);
 
 }  // namespace heatfold

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/blend.hpp"
+#include "geometry/spatial_order.hpp"
 #include "regression/terms.hpp"
 
 namespace heatfold {
@@ -36,14 +38,18 @@ double reach_of(const Laplacian& laplacian) {
 
 Footing CloudTerm::footing(const MatrixView& points) const {
   const PointCloud& cloud = laplacian.cloud();
-  const NeighborTable nearest = cloud.index().nearest(cloud.frame().to_own(points), 1);
+  const Matrix own = bounded_own(cloud.frame(), points);
+  const std::vector<Node> order = spatial_order(own);
+  const NeighborTable nearest = cloud.index().nearest(Matrix(own(order, Eigen::all)), 1);
   const Vector aside = cloud.frame().distance_from_span(points);
   Footing result{Vector(points.rows()), std::vector<Support>(points.rows(), Support::kLabels)};
-  for (Index i = 0; i < points.rows(); ++i) {
-    const double within = cloud.frame().scale * std::sqrt(nearest.squared_distances(i, 0));
-    const double beyond = std::clamp((std::hypot(within, aside[i]) / reach - 1) / 2, 0.0, 1.0);
+  for (Index rank = 0; rank < points.rows(); ++rank) {
+    const Index i = order[rank];
+    const double squared =
+        std::pow(cloud.frame().scale, 2) * nearest.squared_distances(rank, 0) + aside[i] * aside[i];
+    const double beyond = std::clamp((std::sqrt(squared) / reach - 1) / 2, 0.0, 1.0);
     result.presence[i] = 1 - beyond * beyond * (3 - 2 * beyond);
-    const Node piece = laplacian.piece_of_node()[nearest.nodes(i, 0)];
+    const Node piece = laplacian.piece_of_node()[nearest.nodes(rank, 0)];
     if (beyond > 0 || piece == kStray) {
       result.support[i] = Support::kFar;
     } else if (is_unlabelled(piece)) {

@@ -36,7 +36,7 @@ Model fit_targets(const MatrixView& points, const std::vector<Node>& node_of_row
           return solve(make_problem(points, node_of_row, targets.middleCols(t, 1), options));
         }));
   }
-  return Model(side_by_side(models));
+  return Model(joined_targets(models));
 }
 
 Model::Parts solve_on_cloud(const Laplacian& laplacian, const Problem& problem) {

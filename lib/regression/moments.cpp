@@ -26,11 +26,4 @@ Matrix weighted_products(const RowBlocks& rows, const VectorView& weights) {
   return sum;
 }
 
-Matrix side_by_side(const MatrixView& a, const MatrixView& b) {
-  Matrix both(a.rows(), a.cols() + b.cols());
-  both.leftCols(a.cols()) = a;
-  both.rightCols(b.cols()) = b;
-  return both;
-}
-
 }  // namespace heatfold

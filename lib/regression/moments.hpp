@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "heatfold/core/types.hpp"
+#include "heatfold/core/dense.hpp"
 
 namespace heatfold {
 
@@ -14,8 +14,5 @@ Matrix cross_product(const MatrixView& a);
 
 /// Σ_i weights_i r_iᵀ r_i over the rows, of which there is at least one.
 Matrix weighted_products(const RowBlocks& rows, const VectorView& weights);
-
-/// [A B]
-Matrix side_by_side(const MatrixView& a, const MatrixView& b);
 
 }  // namespace heatfold

@@ -13,13 +13,19 @@ class NodeErrors {
   /// The `stiffness` may have any scale, and must outlive this. `dimension` is the manifold's.
   NodeErrors(const SparseMatrix& stiffness, const PointCloud& cloud, int dimension);
 
+  /// Gives the functions' rows at some nodes. Threads call it at once.
+  using Rows = std::function<Matrix(const std::vector<Node>&)>;
+
   void add(const Matrix& errors);
+  /// The same for functions that are too large to hold at all nodes.
+  void add(const Rows& errors);
 
   /// A row for each node: the value's variance, and the gradient's summed over directions.
   const Matrix& variances() const { return variances_; }
 
  private:
   const SparseMatrix& stiffness_;
+  int dimension_;
   /// |∇e|² ≈ this × Σ_j w_ij (e_i − e_j)², which is exact for a linear e and even neighbours.
   Vector gradient_scale_;
   Matrix variances_;

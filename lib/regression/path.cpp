@@ -44,7 +44,7 @@ Path::Path(std::shared_ptr<const Spectrum> spectrum, Vector level_weights, const
         [&](Index begin, Index end) {
           const Matrix at = basis->functions(labels.points.middleRows(begin, end - begin), count);
           largest = std::max(largest, (at.cwiseAbs2() * weights).maxCoeff());
-          return side_by_side(at, labels.targets.middleRows(begin, end - begin));
+          return side_by_side({at, labels.targets.middleRows(begin, end - begin)});
         },
         labels.shares());
     *this = from_moments(weights, sums.topLeftCorner(count, count),

@@ -52,7 +52,7 @@ void add_summary(const FitSummary& one, const Vector& unit, const std::string& n
 
 }  // namespace
 
-Model::Parts side_by_side(const std::vector<Model::Parts>& models) {
+Model::Parts joined_targets(const std::vector<Model::Parts>& models) {
   const Model::Parts& first = models.front();
   const auto outputs = Index(models.size());
   const Vector zero = Vector::Zero(outputs);

@@ -165,7 +165,8 @@ Solution solve_primal(const Moments& moments, const VectorView& mode_weights,
 Moments moments_of(const RowBlocks& functions, const Problem& problem) {
   const Matrix sums = weighted_products(
       [&](Index begin, Index end) {
-        return side_by_side(functions(begin, end), problem.centred.middleRows(begin, end - begin));
+        return side_by_side(
+            {functions(begin, end), problem.centred.middleRows(begin, end - begin)});
       },
       problem.shares);
   const Index modes = sums.rows() - problem.outputs();

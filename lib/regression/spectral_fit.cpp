@@ -72,16 +72,14 @@ SpectralChoice likeliest_choice(const Spectrum& spectrum, KernelChoice kind,
 }
 
 NodeFit at_nodes(const LearntSpectrum& spectrum, const Solution& solution) {
-  constexpr Index kColumns = 64;
   const Laplacian& laplacian = spectrum.laplacian();
   const double normalization = std::sqrt(spectrum.volume());
   const SparseMatrix stiffness = laplacian.stiffness();
   const Matrix factor = normalization * solution.error_factor();
   NodeErrors errors(stiffness, laplacian.cloud(), laplacian.dimension());
-  for (Index first = 0; first < factor.cols(); first += kColumns) {
-    errors.add(
-        spectrum.node_values(factor.middleCols(first, std::min(kColumns, factor.cols() - first))));
-  }
+  errors.add([&](const std::vector<Node>& nodes) -> Matrix {
+    return spectrum.vectors(nodes).leftCols(factor.rows()) * factor;
+  });
   return {spectrum.node_values(normalization * solution.coefficients()), errors.variances(),
           solution.evidence().amplitude};
 }

@@ -44,9 +44,9 @@ LabelSums::LabelSums(const Eigenbasis& basis, const MatrixView& points, const Ma
   const Matrix products = weighted_products(
       [&](Index begin, Index end) {
         const std::vector<Index> block(rows.begin() + begin, rows.begin() + end);
-        return side_by_side(basis.functions(Matrix(points(block, Eigen::all)), basis.modes()),
-                            side_by_side(targets(block, Eigen::all).rowwise() - first,
-                                         Matrix::Ones(end - begin, 1)));
+        return side_by_side({basis.functions(Matrix(points(block, Eigen::all)), basis.modes()),
+                             Matrix(targets(block, Eigen::all).rowwise() - first),
+                             Matrix(Matrix::Ones(end - begin, 1))});
       },
       used);
   const Index width = products.rows() - 1;

@@ -36,30 +36,52 @@ SparseMatrix summed(Index size, const Entries& entries) {
   return matrix;
 }
 
-/// Each node's nearest kept node along the graph, by Dijkstra's method.
+/// Each node's nearest kept node along the graph. Threads run Dijkstra's method within parts of
+/// the cloud, and a last run corrects it from the edges between them.
 std::vector<Node> owners_along(const Laplacian& whole, const std::vector<Node>& kept) {
   using Arrival = std::pair<double, Node>;
+  using Queue = std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>>;
   const Matrix& nodes = whole.cloud().nodes();
   std::vector<Node> owner(nodes.rows());
   std::vector<double> distance(nodes.rows(), std::numeric_limits<double>::infinity());
-  std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> queue;
+  // Returns the nodes that have an edge out of the range.
+  const auto spread = [&](Queue& queue, Index begin, Index end) {
+    std::vector<Node> border;
+    while (!queue.empty()) {
+      const auto [reached, node] = queue.top();
+      queue.pop();
+      if (reached > distance[node]) continue;
+      for (const Node next : whole.graph().neighbors(node)) {
+        if (next < begin || next >= end) {
+          if (border.empty() || border.back() != node) border.push_back(node);
+        } else if (distance[next] > reached) {
+          const double through = reached + (nodes.row(node) - nodes.row(next)).norm();
+          if (through >= distance[next]) continue;
+          distance[next] = through;
+          owner[next] = owner[node];
+          queue.emplace(through, next);
+        }
+      }
+    }
+    return border;
+  };
+
+  const Index grain = chunk_count(nodes.rows(), 8);
+  std::vector<Queue> queues(8);
   for (std::size_t i = 0; i < kept.size(); ++i) {
     owner[kept[i]] = Node(i);
     distance[kept[i]] = 0;
-    queue.emplace(0, kept[i]);
+    queues[kept[i] / grain].emplace(0, kept[i]);
   }
-  while (!queue.empty()) {
-    const auto [reached, node] = queue.top();
-    queue.pop();
-    if (reached > distance[node]) continue;
-    for (const Node next : whole.graph().neighbors(node)) {
-      const double through = reached + (nodes.row(node) - nodes.row(next)).norm();
-      if (through >= distance[next]) continue;
-      distance[next] = through;
-      owner[next] = owner[node];
-      queue.emplace(through, next);
-    }
+  std::vector<std::vector<Node>> borders(queues.size());
+  parallel_for(nodes.rows(), grain, [&](Index begin, Index end) {
+    borders[begin / grain] = spread(queues[begin / grain], begin, end);
+  });
+  Queue across;
+  for (const auto& border : borders) {
+    for (const Node node : border) across.emplace(distance[node], node);
   }
+  spread(across, 0, nodes.rows());
   return owner;
 }
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "heatfold/geometry/point_cloud.hpp"
 #include "shapes.hpp"
 
 namespace heatfold {
@@ -24,6 +25,20 @@ TEST(Neighbors, MatchBruteForceInAnyDimension) {
       SCOPED_TRACE(::testing::Message() << coordinates << " coordinates, " << count);
       expect_brute_force_answer(shapes::normal(1500, coordinates, 1),
                                 shapes::normal(40, coordinates, 2), count);
+    }
+  }
+}
+
+// Queries in spatial order share pools of points, and a large cloud has a tree for each thread.
+TEST(Neighbors, MatchBruteForceAlongASortedCloudWhoseDensityJumps) {
+  for (const Index coordinates : {3, 12}) {
+    Matrix points = shapes::lifted(shapes::sphere(40'000), coordinates);
+    points.topRows(10'000) = (1e-7 * points.topRows(10'000)).rowwise() + RowVector(points.row(0));
+    const PointCloud cloud(points, Merging::kCopies);
+    for (const Index first : {0, 9'900, 19'900, 29'900}) {
+      for (const Index count : {2, 24}) {
+        expect_brute_force_answer(cloud.nodes(), cloud.nodes().middleRows(first, 200), count);
+      }
     }
   }
 }

@@ -59,6 +59,31 @@ TEST(Stencil, MatricesAgreeWithEvaluation) {
   }
 }
 
+TEST(Stencil, WithoutPolynomialsGivesTheDerivativesOfItsOwnValues) {
+  constexpr double kStep = 1e-5;
+  for (const Index d : {20, 25}) {
+    const Matrix axes = shapes::lifted(Matrix::Identity(20, 20), d);
+    const Stencil stencil = stencil_of(3 * shapes::normal(500, 20, 1) * axes);
+    ASSERT_EQ(stencil.degree(), 0);
+    const Matrix values = shapes::normal(500, 2, 2);
+    const Matrix query = shapes::normal(1, 20, 3) * axes;
+    const Evaluation found = stencil.evaluate(values, query, kEvery);
+    const Matrix steps = kStep * Matrix::Identity(d, d);
+    const Evaluation ahead =
+        stencil.evaluate(values, Matrix(steps.rowwise() + query.row(0)), kEvery);
+    const Evaluation behind =
+        stencil.evaluate(values, Matrix((-steps).rowwise() + query.row(0)), kEvery);
+    for (Index t = 0; t < 2; ++t) {
+      const RowVector slopes = (ahead.values - behind.values).col(t) / (2 * kStep);
+      const Matrix bends = (ahead.gradients - behind.gradients).middleCols(t * d, d) / (2 * kStep);
+      EXPECT_TRUE(found.gradients.row(0).segment(t * d, d).isApprox(slopes, 1e-6));
+      EXPECT_TRUE(
+          Eigen::Map<const Matrix>(&found.hessians(0, t * d * d), d, d).isApprox(bends, 1e-6));
+      EXPECT_NEAR(found.laplacians(0, t), bends.trace(), 1e-5 * bends.norm());
+    }
+  }
+}
+
 // A jump would stay the same size as the steps shrink. Random node values make any jump large.
 TEST(Stencil, IsContinuousOnRandomPointsGridsAndScanLines) {
   for (const Matrix& points : {shapes::cube(900, 2), shapes::grid(30, 30), shapes::grid(200, 8)}) {
@@ -105,15 +130,12 @@ TEST(Stencil, KeepsCloseSheetsApart) {
   EXPECT_LT((found - queries.col(2)).cwiseAbs().maxCoeff(), 0.06 * 0.01);
 }
 
-TEST(Stencil, LevelsOffFarAwayAndSaysHowFar) {
+TEST(Stencil, LevelsOffFarAway) {
   const Stencil stencil = stencil_of(shapes::cube(1000, 2));
   const Matrix queries{{0.5, 0.5}, {3, 0.5}, {1e9, 0}, {-1e300, 1e300}};
   const Matrix values =
       stencil.evaluate(Matrix(node_positions(stencil).col(0)), queries, kEvery).values;
   EXPECT_LT((values.array() - 0.5).abs().maxCoeff(), 1);
-  const Vector remoteness = stencil.remoteness(queries);
-  EXPECT_LT(remoteness[0], 1);
-  EXPECT_GT(remoteness.tail(3).minCoeff(), 5);
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 
 namespace heatfold {
 
+/// The columns of matrices with the same rows, one after another. Empty ones are left out.
+Matrix side_by_side(std::initializer_list<MatrixView> blocks);
+
 /// Ascending eigenvalues, and the eigenvector of each in the matching column.
 struct Eigenpairs {
   Vector values;

@@ -37,10 +37,6 @@ class Stencil {
   /// At each query, D × m orthonormal tangent vectors, stored by rows in one row.
   Matrix tangents(const MatrixView& queries) const;
 
-  /// Each query's distance from the cloud, as a multiple of the size of the polynomials' patches
-  /// there: below 1 on the manifold. Continuous.
-  Vector remoteness(const MatrixView& queries) const;
-
   Archive save() const;
   static Stencil load(const Archive& archive);
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "heatfold/core/types.hpp"
+#include "heatfold/core/dense.hpp"
 #include "heatfold/io/file.hpp"
 
 namespace heatfold {
@@ -83,9 +83,6 @@ struct Computed {
   /// Columns that are already known.
   static Computed of(Matrix values, std::vector<std::string> names);
 };
-
-/// The columns of matrices with the same rows, one after another. Empty ones are left out.
-Matrix side_by_side(std::initializer_list<MatrixView> blocks);
 
 /// Writes the table's columns, then the computed ones, as the extension says: .npy, .ply, .vtk,
 /// .tsv, or else CSV. Only text formats keep text columns. PLY and VTK place each row at its

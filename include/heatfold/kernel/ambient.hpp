@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <vector>
 
 #include "heatfold/core/types.hpp"
 
@@ -23,6 +24,9 @@ class AmbientKernel {
 
   /// k, dk/ds or d²k/ds² at each entry, for an `order` of 0, 1 or 2.
   Matrix operator()(const MatrixView& squared_distances, int order = 0) const;
+  /// The same for each order from `lowest` to `highest`, which share their exponentials.
+  std::vector<Matrix> derivatives(const MatrixView& squared_distances, int lowest,
+                                  int highest) const;
 
  private:
   double smoothness_;

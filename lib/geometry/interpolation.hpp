@@ -1,0 +1,48 @@
+#pragma once
+
+#include "heatfold/geometry/evaluation.hpp"
+#include "heatfold/geometry/graph.hpp"
+#include "heatfold/geometry/point_cloud.hpp"
+
+namespace heatfold {
+
+/// Shepard's interpolation of the nearest nodes' values, for a cloud that has no tangent planes.
+/// A node weighs (1 − u)² / u, where u is its squared distance over that of the first node left
+/// out. Derivatives are those of this very function, in the file's coordinates.
+class Interpolation {
+ public:
+  Interpolation(const PointCloud& cloud, const Graph& graph, int dimension)
+      : cloud_(cloud), graph_(graph), dimension_(dimension) {}
+
+  /// To a query in the cloud's own frame, whose nearest nodes are in a row of `near`.
+  void move_to(const double* query, const NeighborTable& near, Index row, bool derivatives);
+
+  /// The nodes whose values count, and their shares.
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const Vector& shares() const { return shares_; }
+  /// The gradient of each share, one to a row.
+  Matrix share_gradients() const;
+
+  /// Fills one row of `result`, with whatever derivatives it has room for.
+  void evaluate(const MatrixView& node_values, Index row, Evaluation& result) const;
+
+ private:
+  void add_second_derivatives(const Vector& excess, Index row, Index function,
+                              Evaluation& result) const;
+
+  const PointCloud& cloud_;
+  const Graph& graph_;
+  int dimension_;
+
+  std::vector<Node> nodes_;
+  Vector shares_;
+  /// The first and second derivatives of each weight in u, over the sum of the weights.
+  Vector slopes_;
+  Vector bends_;
+  /// ∇u for each node. Its Hessian is `roundness_` × I − s ∇uᵀ − ∇u sᵀ, for the s in `stretch_`.
+  Matrix directions_;
+  Vector roundness_;
+  RowVector stretch_;
+};
+
+}  // namespace heatfold
