@@ -56,12 +56,12 @@ class PriorLikelihood {
         labels_(double(labels)) {}
 
   /// −2 log likelihood, up to a constant. Few labels hardly determine ν, so it has a wide
-  /// log-normal prior about 3. There is also a penalty outside the range that is searched.
+  /// log-normal prior about 3/2. There is also a penalty outside the range that is searched.
   double cost(const PriorPoint& at) const {
     const Vector pivots = factor(gains(at)).diagonal().array().log();
     const Index modes = eigenvalues_.size();
     return 2 * (labels_ * pivots[modes] + pivots.head(modes).sum()) +
-           std::pow(at[0] - std::log(3), 2) + (at - bounded(at)).squaredNorm();
+           std::pow(at[0] - std::log(1.5), 2) + (at - bounded(at)).squaredNorm();
   }
 
   TargetPrior posterior(const PriorPoint& at) const {

@@ -14,26 +14,48 @@ bool is_smooth(const Candidate& candidate) {
          (candidate.name == "ambient" && std::isinf(candidate.parameters.at("smoothness")));
 }
 
-/// Weights by marginal likelihood. No kernel is the truth, so the likelihoods of n labels differ by
+/// Weights by negative log-likelihoods. No kernel is the truth, so those of n labels differ by
 /// chance by about √n, and are tempered by that much.
-Vector weights_by_evidence(const std::vector<Candidate>& candidates, const Problem& problem) {
-  Eigen::ArrayXd costs(candidates.size());
-  for (Index k = 0; k < costs.size(); ++k) costs[k] = candidates[k].validation.cost;
+Vector weights_by_cost(const std::vector<Candidate>& candidates, const Eigen::ArrayXd& given,
+                       Index labels, Index targets) {
+  Eigen::ArrayXd costs = given;
   // An untruncated kernel passes the graph's grain on to the derivatives, which the labels cannot
   // show. So it gives way to any smooth kernel that is about as likely.
   constexpr double kAboutAsLikely = 3;
   for (Index k = 0; k < costs.size(); ++k) {
-    const auto rivals = [&](const Candidate& other) {
-      return is_smooth(other) && other.validation.cost < costs[k] + kAboutAsLikely;
-    };
-    if (candidates[k].name == "matern" &&
-        std::any_of(candidates.begin(), candidates.end(), rivals)) {
-      costs[k] = std::numeric_limits<double>::infinity();
+    for (Index other = 0; other < costs.size() && candidates[k].name == "matern"; ++other) {
+      if (is_smooth(candidates[other]) && given[other] < given[k] + kAboutAsLikely)
+        costs[k] = HUGE_VAL;
     }
   }
-  const double temperature = std::sqrt(double(problem.size())) / 3 * double(problem.outputs());
+  const double temperature = std::sqrt(double(labels)) / 3 * double(targets);
   const Vector odds = ((costs.minCoeff() - costs) / temperature).max(-100).exp();
   return odds / odds.sum();
+}
+
+/// The weights that held-out errors must argue against, for the `count` targets from `first` on.
+Vector prior_weights(const std::vector<Candidate>& candidates, const Problem& problem,
+                     const Matrix& residuals, Index first, Index count) {
+  Eigen::ArrayXd costs(candidates.size());
+  if (!problem.many_labels()) {
+    for (Index k = 0; k < costs.size(); ++k) costs[k] = candidates[k].validation.cost;
+    return weights_by_cost(candidates, costs, problem.size(), problem.outputs());
+  }
+  // A sparse fit has no likelihood. Where noise rules, the few held-out labels cannot rank the
+  // kernels either, but generalised cross-validation can. It fails near interpolation.
+  const auto labels = double(problem.size());
+  if (std::any_of(candidates.begin(), candidates.end(),
+                  [&](const Candidate& one) { return one.freedom > labels / 4; })) {
+    Index best = 0;
+    residuals.colwise().squaredNorm().minCoeff(&best);
+    return Vector::Unit(costs.size(), best);
+  }
+  for (Index k = 0; k < costs.size(); ++k) {
+    costs[k] =
+        labels / 2 *
+        std::log(candidates[k].validation.expected_error.segment(first, count).sum() + 1e-300);
+  }
+  return weights_by_cost(candidates, costs, problem.size(), 1);
 }
 
 /// Minimises wᵀCw over weights that are not negative and sum to 1, by trading between pairs.
@@ -88,12 +110,7 @@ Matrix blend_weights(const std::vector<Candidate>& candidates, const Problem& pr
   const Index together = problem.options.classify ? problem.outputs() : 1;
   for (Index first = 0; first < weights.cols(); first += together) {
     const Matrix residuals = residual_columns(candidates, problem, first, together);
-    Vector prior = weights_by_evidence(candidates, problem);
-    if (problem.many_labels()) {  // A sparse fit has no likelihood, and validation is then sure.
-      Index best = 0;
-      residuals.colwise().squaredNorm().minCoeff(&best);
-      prior.setUnit(best);
-    }
+    const Vector prior = prior_weights(candidates, problem, residuals, first, together);
     weights.middleCols(first, together).colwise() = stacked_weights(residuals, prior);
   }
   return weights;

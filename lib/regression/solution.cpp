@@ -117,6 +117,7 @@ Validation Solution::leave_one_out(const Problem& problem, const MatrixView& fun
         (problem.centred(problem.validated, Eigen::all) - fitted).cwiseQuotient(divisors));
   };
   Validation result = validation(residuals, shares);
+  result.expected_error = cross_validate({problem.size(), problem.variance}).residuals.cwiseAbs2();
   const double lambda = typical_regularization();
   const Vector gains = path_.filtered(Ridge{}, lambda);
   result.latent = lambda * (squares * gains).cwiseQuotient(unexplained(gains));

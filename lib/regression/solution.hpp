@@ -14,7 +14,9 @@ struct Validation {
   Vector noise;      ///< For each target: a label's noise variance times its share.
   Vector regularization;
   ValidationCurve curve;
-  double cost = 0;  ///< Of the evidence, where it is known.
+  double cost = 0;
+  /// The mean square that generalised cross-validation over all labels expects, for each target.
+  RowVector expected_error;  ///< Of the evidence, where it is known.
 };
 
 /// A path at its chosen regularization.

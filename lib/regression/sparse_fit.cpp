@@ -203,6 +203,13 @@ GraphFit fit_by_sparse_solve(const WorkGraph& graph, const MaternRange& range,
   const double expected = (validation.latent.array() + regularization / shares.array()).mean();
   validation.amplitude = validation.residuals.cwiseAbs2().colwise().mean() / expected;
   validation.noise = regularization * validation.amplitude;
+  // Where eigenvalues fall like j^(−4/m), iterating multiplies the freedom by this much.
+  const double growth = graph.dimension / 4.0;
+  const double used = freedom / double(problem.size()) * std::tgamma(iterations + growth) /
+                      (std::tgamma(iterations) * std::tgamma(1 + growth));
+  validation.expected_error = labels.shares.transpose() *
+                              (labels.targets - posterior->first).cwiseAbs2() /
+                              std::pow(std::max(1 - used, 0.05), 2);
   return {shape, validation, freedom, [posterior] { return *posterior; }};
 }
 
