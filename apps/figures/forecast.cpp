@@ -6,7 +6,7 @@
 
 #include "heatfold/core/parallel.hpp"
 #include "heatfold/core/random.hpp"
-#include "heatfold/laplacian/learnt_spectrum.hpp"
+
 #include "heatfold/manifolds/targets.hpp"
 #include "heatfold/regression/fit.hpp"
 #include "page.hpp"
@@ -22,7 +22,6 @@ struct ForecastCase {
   bool spread;
   double noise;
   Index labels;
-  KernelChoice kernel;
   bool limited = true;
 };
 
@@ -44,8 +43,6 @@ Target case_target(const ForecastCase& design) {
 /// estimated noise.
 Matrix forecast_draws(const ForecastCase& design, Index draws) {
   const Target target = case_target(design);
-  const auto spectrum = std::make_shared<const LearntSpectrum>(learn_spectrum(
-      PointCloud(sample(design.manifold, {.points = 40'000}).points), {.modes = 289}));
   const Matrix fresh = sample(design.manifold, {.points = 5000, .seed = 1}).points;
   const Vector truth = target.values(fresh);
   Matrix found(draws, 2);
@@ -56,12 +53,10 @@ Matrix forecast_draws(const ForecastCase& design, Index draws) {
     Matrix values = target.values(points);
     Random random(seed);
     for (double& value : values.reshaped()) value += design.noise * random.normal();
-    const auto fit_first = [&](Index labels) {
-      return fit(spectrum, points.topRows(labels), values.topRows(labels),
-                 {.kernel = design.kernel});
-    };
-    const Forecast told = forecast(fit_first(design.labels), {.factors = {4}});
-    const Vector errors = fit_first(points.rows()).predict(fresh) - truth;
+    Matrix fewer = values;
+    fewer.bottomRows(3 * design.labels).setConstant(std::nan(""));
+    const Forecast told = forecast(fit(points, fewer), {.factors = {4}});
+    const Vector errors = fit(points, values).predict(fresh) - truth;
     found.row(draw) << told.rows.at(0).error / errors.array().square().mean(), told.noise;
   });
   return found;
@@ -71,23 +66,24 @@ Matrix forecast_draws(const ForecastCase& design, Index draws) {
 
 void forecast_figures(Page& page) {
   using enum TargetFamily;
-  const std::vector<ForecastCase> cases = {
-      {"sphere", kPowerLaw, 0.5, true, 0.2, 1000, KernelChoice::kMatern},
-      {"sphere", kPowerLaw, 1, true, 0.1, 1000, KernelChoice::kMatern},
-      {"sphere", kPowerLaw, 1, false, 0.1, 1000, KernelChoice::kMatern},
-      {"sphere", kExponential, 0.5, false, 0.1, 1000, KernelChoice::kHeat},
-      {"circle", kPowerLaw, 0.4, true, 0.1, 1000, KernelChoice::kMatern},
-      {"sphere", kPowerLaw, 0.5, false, 0.3, 400, KernelChoice::kMatern, false}};
+  const std::vector<ForecastCase> cases = {{"sphere", kPowerLaw, 0.5, true, 0.2, 1000},
+                                           {"sphere", kPowerLaw, 1, true, 0.1, 1000},
+                                           {"sphere", kPowerLaw, 1, false, 0.1, 1000},
+                                           {"sphere", kExponential, 0.5, false, 0.1, 1000},
+                                           {"circle", kPowerLaw, 0.4, true, 0.1, 1000},
+                                           {"sphere", kPowerLaw, 0.5, false, 0.3, 400, false}};
   const Index draws = page.draws(20);
   page.paragraph(
       "## Forecast\n\n"
-      "`heatfold curve MODEL` against the squared error of a new fit to four times the labels, on "
-      "289 modes learnt\nfrom 40,000 points. The targets are those of `heatfold sample`, up to "
-      "1,600 modes; a spread one has its\nenergies with random signs. Limit: within a factor 1.5 "
-      "in nine draws of ten. The last row is a case that\nfalls short of that: its error sits at "
-      "one cusp, which few labels seldom see.");
-  page.table({"target", "s", "labels", "kernel", "σ", "mean estimate of σ", "forecast / measured",
-              "within 1.5"});
+      "`heatfold curve MODEL` on a default fit to a quarter of a cloud's points, against the "
+      "squared error of a\n"
+      "default fit to all of them. The targets are those of `heatfold sample`, up to 1,600 modes; "
+      "a spread one has its\n"
+      "energies with random signs. Limit: within a factor 1.5 in nine draws of ten. The last row "
+      "is a case that\n"
+      "falls short of that: its error sits at one cusp, which few labels seldom see.");
+  page.table(
+      {"target", "s", "labels", "σ", "mean estimate of σ", "forecast / measured", "within 1.5"});
   for (const ForecastCase& design : cases) {
     if (page.quick() && design.manifold != "circle") continue;
     const Matrix found = forecast_draws(design, draws);
@@ -97,7 +93,7 @@ void forecast_figures(Page& page) {
                           design.family == kPowerLaw ? "power-law" : "exponential",
                           design.spread ? "spread" : "zonal"),
               fmt::format("{}", design.smoothness), std::to_string(design.labels),
-              std::string(kKernelNames.at(std::size_t(design.kernel))),
+
               fmt::format("{}", design.noise), fmt::format("{:.3f}", found.col(1).mean()),
               fmt::format("{:.2f} to {:.2f}", found.col(0).minCoeff(), found.col(0).maxCoeff()),
               fmt::format("{} of {}", hits, draws)});
