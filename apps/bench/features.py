@@ -7,6 +7,7 @@ memory are the whole command's; its fits show the test error.
 import argparse
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -52,7 +53,7 @@ class Problem:
         np.save(self.new, self.queries)
         np.save(self.bare, self.points)
         self.target = ["--target", f"col{both.shape[1]}"]
-        harness.heatfold("fit", self.cloud, *self.target, "-o", self.model).summary  # noqa: B018
+        harness.heatfold("fit", self.cloud, *self.target, "-o", self.model).checked()
         self.fitted = heatfold.load(self.model)
 
     def fit(self, **options: str) -> Feature:
@@ -142,6 +143,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
     heatfold.set_threads(options.threads)
+    warnings.simplefilter("ignore", heatfold.HeatfoldWarning)
     for shape in options.shapes.split(","):
         for points in options.points.split(","):
             count = int(points) // (5 if shape == "784d" else 1)

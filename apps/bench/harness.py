@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build" / "heatfold"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
@@ -23,11 +25,14 @@ class Run:
     output: str
     errors: str
 
-    @property
-    def summary(self) -> Any:
+    def checked(self) -> "Run":
         if self.status != 0:
             raise RuntimeError(self.errors)
-        return json.loads(self.output)
+        return self
+
+    @property
+    def summary(self) -> Any:
+        return json.loads(self.checked().output)
 
 
 def measure(
@@ -60,6 +65,17 @@ def heatfold(*arguments: object, threads: int = 2, repeats: int = 1) -> Run:
     """The run of median time."""
     runs = [measure([PROGRAM, *arguments, "--json"], threads) for _ in range(repeats)]
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+
+
+def fit_and_predict(train: pd.DataFrame, test: pd.DataFrame, target: str) -> tuple[Run, pd.DataFrame]:
+    """The default fit, and its table of predictions and error bars."""
+    with tempfile.TemporaryDirectory() as name:
+        cloud, points, model, out = (Path(name, f) for f in ("a.csv", "b.csv", "model", "c.csv"))
+        train.to_csv(cloud, index=False)
+        test.to_csv(points, index=False)
+        fit = heatfold("fit", cloud, "--target", target, "-o", model, repeats=3).checked()
+        heatfold("predict", model, points, "--std", "-o", out).checked()
+        return fit, pd.read_csv(out)
 
 
 def print_row(*cells: object) -> None:

@@ -6,13 +6,11 @@ beforehand and not timed. heatfold's time is that of the whole command.
 """
 
 import argparse
-import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import fit_and_predict
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
@@ -43,20 +41,6 @@ def rmse(predicted: np.ndarray, test: pd.DataFrame) -> float:
     return float(np.sqrt(np.mean((predicted - test["value"].to_numpy()) ** 2)))
 
 
-def heatfold(program: str, train: pd.DataFrame, test: pd.DataFrame) -> tuple[float, float]:
-    with tempfile.TemporaryDirectory() as name:
-        cloud, points, model, out = (Path(name, f) for f in ("a.csv", "b.csv", "model", "c.csv"))
-        train.to_csv(cloud, index=False)
-        test.to_csv(points, index=False)
-        start = time.perf_counter()
-        fit = [program, "fit", str(cloud), "--target", "value", "-o", str(model)]
-        subprocess.run(fit, check=True, capture_output=True)
-        seconds = time.perf_counter() - start
-        predict = [program, "predict", str(model), str(points), "-o", str(out)]
-        subprocess.run(predict, check=True, capture_output=True)
-        return rmse(pd.read_csv(out)["prediction"].to_numpy(), test), seconds
-
-
 def nystroem(
     train: pd.DataFrame, test: pd.DataFrame, components: int, gamma: float
 ) -> tuple[float, float]:
@@ -73,12 +57,12 @@ def nystroem(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labels", type=int, default=100_000)
-    parser.add_argument("--components", type=int, nargs="*", default=[1000, 2000])
+    parser.add_argument("--components", type=int, nargs="*", default=[1000])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--program", default="build/heatfold")
     arguments = parser.parse_args()
     train, test = make_tables(arguments.labels, arguments.seed)
-    error, seconds = heatfold(arguments.program, train, test)
+    fit, result = fit_and_predict(train, test, "value")
+    error, seconds = rmse(result["prediction"].to_numpy(), test), fit.seconds
     print(f"heatfold        rmse {error:.4f}  {seconds:6.2f} s", flush=True)
     for components in arguments.components:
         few = train[: 8 * components]

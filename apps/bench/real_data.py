@@ -6,14 +6,13 @@ test rows, in the same numbers. Times are of split 0: the whole command, and the
 """
 
 import argparse
-import subprocess
-import tempfile
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import fit_and_predict
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
@@ -38,21 +37,11 @@ def rmse(errors: np.ndarray) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
 
 
-def heatfold(program: str, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as name:
-        cloud, points, model, out = (Path(name, f) for f in ("a.csv", "b.csv", "model", "c.csv"))
-        train.to_csv(cloud, index=False)
-        test.to_csv(points, index=False)
-        start = time.perf_counter()
-        fit = [program, "fit", str(cloud), "--target", "y", "-o", str(model)]
-        subprocess.run(fit, check=True, capture_output=True)
-        seconds = time.perf_counter() - start
-        predict = [program, "predict", str(model), str(points), "--std", "-o", str(out)]
-        subprocess.run(predict, check=True, capture_output=True)
-        result = pd.read_csv(out)
+def heatfold(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
+    fit, result = fit_and_predict(train, test, "y")
     errors = np.asarray(result["prediction"] - result["y"])
     covered = float(np.mean(np.abs(errors) < 1.96 * result["std"]))
-    return {"rmse": rmse(errors), "coverage": covered, "seconds": seconds}
+    return {"rmse": rmse(errors), "coverage": covered, "seconds": fit.seconds}
 
 
 def gaussian_process(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
@@ -76,13 +65,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--splits", type=int, default=1)
-    parser.add_argument("--program", default="build/heatfold")
     arguments = parser.parse_args()
     table = {}
     for folder in sorted(path.parent for path in arguments.folder.glob("*/train.csv")):
         splits = (split(folder, seed) for seed in range(arguments.splits))
         runs = pd.DataFrame(
-            heatfold(arguments.program, *files) | gaussian_process(*files) for files in splits
+            heatfold(*files) | gaussian_process(*files) for files in splits
         )
         ratios = runs["rmse"] / runs["peer rmse"]
         table[folder.name] = {**runs.iloc[0], "mean ratio": ratios.mean(), "worst": ratios.max()}

@@ -6,7 +6,7 @@
 namespace heatfold {
 namespace {
 
-constexpr size_t kKeptFits = 256;
+constexpr size_t kKeptFits = 512;
 /// More than one query can blend.
 constexpr size_t kFitsInUse = 2 * kMaxDimension + 4;
 /// How much more a step off a node's tangent plane counts than a step along it, squared. It keeps
@@ -27,18 +27,13 @@ Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node) {
   return node;
 }
 
-Matrix bounded_own(const Frame& frame, const MatrixView& queries) {
-  Matrix own = frame.to_own(queries);
-  own =
-      own.unaryExpr([](double x) { return std::isnan(x) ? 1e100 : std::clamp(x, -1e100, 1e100); });
-  return own;
-}
-
 void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file) {
   if (frame.axes.size() == 0) {
     file = own * (1 / frame.scale);
-  } else {
+  } else if (own.size() < 64) {  // Too small to repay a call of BLAS.
     file.noalias() = own.lazyProduct(frame.axes.transpose()) * (1 / frame.scale);
+  } else {
+    file.noalias() = own * frame.axes.transpose() * (1 / frame.scale);
   }
 }
 

@@ -12,11 +12,14 @@ namespace heatfold {
 /// The nearest node that has edges: the node itself, unless it is a stray.
 Node anchor_of(const PointCloud& cloud, const Graph& graph, Node node);
 
-/// Queries in a cloud's own frame, no farther out than squares can hold.
-Matrix bounded_own(const Frame& frame, const MatrixView& queries);
-
 /// Takes rows that are gradients in a cloud's own frame to the file's.
 void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file);
+
+inline Matrix gradients_in_file(const Frame& frame, const Matrix& own) {
+  Matrix file;
+  gradients_to_file(frame, own, file);
+  return file;
+}
 
 /// Finds the local fits that a query blends. It keeps recent fits, so give it queries in spatial
 /// order, and give each thread its own.
@@ -61,7 +64,7 @@ class Blend {
 
   /// Fits are overwritten oldest first, and found through a table that may forget them.
   std::vector<Fit> fits_;
-  std::array<std::uint16_t, 2048> slot_of_{};
+  std::array<std::uint16_t, 4096> slot_of_{};
   size_t fits_made_ = 0;
 
   std::vector<Part> parts_;

@@ -20,37 +20,49 @@ void Interpolation::move_to(const double* query, const NeighborTable& near, Inde
   slopes_ = (1 - ratios.square()) / total;
   bends_ = 2 * ratios.square() / (u + kSoftening) / total;
   const Matrix& points = cloud_.nodes();
-  const Matrix offsets = (-points(near.nodes.row(row), Eigen::all)).rowwise() +
-                         Eigen::Map<const RowVector>(query, points.cols());
-  gradients_to_file(cloud_.frame(), 2 * offsets, directions_);
-  const double last = near.squared_distances(row, offsets.rows() - 1) + 1e-200;
-  stretch_ = directions_.bottomRows<1>() / last;
-  directions_ = Matrix(directions_.topRows(count) / support - u.matrix().lazyProduct(stretch_));
-  roundness_ = 2 * (1 / support - u / last) / std::pow(cloud_.frame().scale, 2);
+  const Eigen::Map<const RowVector> place(query, points.cols());
+  const Index outside = near.nodes.cols() - 1;
+  const double last = near.squared_distances(row, outside) + 1e-200;
+  stretch_ = (place - points.row(near.nodes(row, outside))) * (2 / last);
+  directions_.resize(count, points.cols());
+  for (Index j = 0; j < count; ++j) {
+    directions_.row(j) = (place - points.row(near.nodes(row, j))) * (2 / support) - u[j] * stretch_;
+  }
+  roundness_ = 2 * (1 / support - u / last);
 }
 
 Matrix Interpolation::share_gradients() const {
   const Matrix own = slopes_.asDiagonal() * directions_;
-  return own - shares_.lazyProduct(own.colwise().sum().eval());
+  return gradients_in_file(cloud_.frame(), own - shares_.lazyProduct(own.colwise().sum().eval()));
 }
 
-void Interpolation::evaluate(const MatrixView& node_values, Index row, Evaluation& result) const {
-  const Index d = cloud_.ambient_dimension();
-  Vector excess(shares_.size());
-  for (Index t = 0; t < node_values.cols(); ++t) {
-    // Differences from the nearest value keep their digits where its weight is huge.
-    const double nearest = node_values(nodes_[0], t);
-    for (Index j = 0; j < excess.size(); ++j) excess[j] = node_values(nodes_[j], t) - nearest;
-    const double rise = shares_.dot(excess);
-    result.values(row, t) = nearest + rise;
-    excess.array() -= rise;
-    if (result.gradients.size() != 0) {
-      result.gradients.row(row).segment(t * d, d) =
-          excess.cwiseProduct(slopes_).transpose().lazyProduct(directions_);
+void Interpolation::evaluate(const MatrixView& node_values, const LocatedQueries& queries,
+                             Index begin, Index end, Evaluation& result) {
+  const Index functions = node_values.cols();
+  const bool first = result.gradients.size() != 0;
+  const bool second = result.hessians.size() != 0 || result.laplacians.size() != 0;
+  Matrix gradients(first ? (end - begin) * functions : 0, queries.points.cols());
+  Vector excess;
+  for (Index i = begin; i < end; ++i) {
+    move_to(&queries.points(i, 0), queries.near, i, first || second);
+    for (Index t = 0; t < functions; ++t) {
+      // Differences from the nearest value keep their digits where its weight is huge.
+      const double nearest = node_values(nodes_[0], t);
+      excess = node_values.col(t)(std::span(nodes_)).array() - nearest;
+      const double rise = shares_.dot(excess);
+      result.values(queries.rows[i], t) = nearest + rise;
+      excess.array() -= rise;
+      if (first)
+        gradients.row((i - begin) * functions + t).noalias() =
+            excess.cwiseProduct(slopes_).transpose() * directions_;
+      if (second) add_second_derivatives(excess, queries.rows[i], t, result);
     }
-    if (result.hessians.size() != 0 || result.laplacians.size() != 0) {
-      add_second_derivatives(excess, row, t, result);
-    }
+  }
+  if (!first) return;
+  gradients = gradients_in_file(cloud_.frame(), gradients);
+  for (Index i = begin; i < end; ++i) {
+    result.gradients.row(queries.rows[i]) = Eigen::Map<const RowVector>(
+        &gradients((i - begin) * functions, 0), result.gradients.cols());
   }
 }
 
@@ -63,20 +75,17 @@ void Interpolation::add_second_derivatives(const Vector& excess, Index row, Inde
   const Matrix bent = excess.cwiseProduct(bends_).asDiagonal() * directions_;
   const double round = excess.cwiseProduct(slopes_).dot(roundness_);
   if (result.laplacians.size() != 0) {
-    result.laplacians(row, function) = bent.cwiseProduct(directions_).sum() +
-                                       round * double(frame.own_dimension()) -
-                                       2 * gradient.dot(drift);
+    const double trace = bent.cwiseProduct(directions_).sum() + round * double(gradient.size()) -
+                         2 * gradient.dot(drift);
+    result.laplacians(row, function) = trace / (frame.scale * frame.scale);
   }
   if (result.hessians.size() == 0) return;
-  const Index d = gradient.size();
-  Eigen::Map<Matrix> hessian(&result.hessians(row, function * d * d), d, d);
-  hessian = bent.transpose() * directions_;
+  Matrix hessian = bent.transpose() * directions_;
   hessian -= gradient.transpose().lazyProduct(drift) + drift.transpose().lazyProduct(gradient);
-  if (frame.own_dimension() == d) {
-    hessian.diagonal().array() += round;
-  } else {
-    hessian.noalias() += round * frame.axes * frame.axes.transpose();
-  }
+  hessian.diagonal().array() += round;
+  const Index d = frame.file_dimension();
+  Eigen::Map<Matrix>(&result.hessians(row, function * d * d), d, d) =
+      gradients_in_file(frame, gradients_in_file(frame, hessian).transpose());
 }
 
 }  // namespace heatfold

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "heatfold/geometry/evaluation.hpp"
-#include "heatfold/geometry/graph.hpp"
-#include "heatfold/geometry/point_cloud.hpp"
+#include "heatfold/geometry/stencil.hpp"
 
 namespace heatfold {
 
@@ -23,10 +21,12 @@ class Interpolation {
   /// The gradient of each share, one to a row.
   Matrix share_gradients() const;
 
-  /// Fills one row of `result`, with whatever derivatives it has room for.
-  void evaluate(const MatrixView& node_values, Index row, Evaluation& result) const;
+  /// Fills the rows of some queries in `result`, with whatever derivatives it has room for.
+  void evaluate(const MatrixView& node_values, const LocatedQueries& queries, Index begin,
+                Index end, Evaluation& result);
 
  private:
+  /// `excess` is each node's value less the interpolated one.
   void add_second_derivatives(const Vector& excess, Index row, Index function,
                               Evaluation& result) const;
 
@@ -39,7 +39,8 @@ class Interpolation {
   /// The first and second derivatives of each weight in u, over the sum of the weights.
   Vector slopes_;
   Vector bends_;
-  /// ∇u for each node. Its Hessian is `roundness_` × I − s ∇uᵀ − ∇u sᵀ, for the s in `stretch_`.
+  /// ∇u for each node, in the cloud's own frame.
+  /// Its Hessian is `roundness_` × I − s ∇uᵀ − ∇u sᵀ, for the s in `stretch_`.
   Matrix directions_;
   Vector roundness_;
   RowVector stretch_;

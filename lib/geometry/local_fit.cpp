@@ -96,6 +96,15 @@ void solve_weighted(const Monomials& monomials, const Matrix& places, const Vect
   }
 }
 
+/// The commonest sizes, unrolled.
+template <int M, int D>
+void fit_fixed_tangent(const Matrix& offsets, const Vector& weights, Matrix& tangent) {
+  Tangent<M, D> fixed;
+  fit_tangent(Eigen::Map<const Tangent<Eigen::Dynamic, D>>(offsets.data(), offsets.rows(), D),
+              weights, 3, fixed);
+  tangent.topLeftCorner<M, D>() = fixed;
+}
+
 }  // namespace
 
 void solve_small(double* a, Index size, double* b, Index columns) {
@@ -151,10 +160,9 @@ void LocalFit::fit_patch(const Matrix& nodes, const Monomials& monomials, double
   if (nodes.cols() == m) {
     tangent.setIdentity();
   } else if (nodes.cols() == 3 && m == 2) {
-    Tangent<2, 3> fixed;
-    fit_tangent(Eigen::Map<Tangent<Eigen::Dynamic, 3>>(offsets.data(), count, 3), weights, 3,
-                fixed);
-    tangent.topLeftCorner<2, 3>() = fixed;
+    fit_fixed_tangent<2, 3>(offsets, weights, tangent);
+  } else if (nodes.cols() == 4 && m == 3) {
+    fit_fixed_tangent<3, 4>(offsets, weights, tangent);
   } else {
     fit_tangent(offsets, weights, 3, tangent);
   }

@@ -84,14 +84,6 @@ Frame frame_for(const MatrixView& rows, const std::vector<Node>& order) {
   return frame;
 }
 
-Matrix gather_rows(const Matrix& points, const std::vector<Node>& rows) {
-  Matrix gathered(rows.size(), points.cols());
-  parallel_for(gathered.rows(), 1 << 14, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) gathered.row(i) = points.row(rows[i]);
-  });
-  return gathered;
-}
-
 /// Keeps the nodes that lead themselves, and sends each row to its node's leader.
 /// A leader comes before its followers.
 void merge_nodes(const std::vector<Node>& leaders, Matrix& nodes, std::vector<Node>& node_of_row) {
@@ -130,8 +122,9 @@ PointCloud::PointCloud(std::shared_ptr<const Data> data) : data_(std::move(data)
 PointCloud::PointCloud(const MatrixView& rows, Merging merging) {
   const Stage stage("sorting points");
   require_cloud(rows);
-  const std::vector<Node> order = spatial_order(rows);
+  std::vector<Node> order = spatial_order(rows);
   Frame frame = frame_for(rows, order);
+  if (frame.own_dimension() > 3) untangle(rows, order);
   Matrix nodes = gather_rows(frame.to_own(rows), order);
   if (!(nodes.cwiseAbs().maxCoeff() < 1e100)) {
     throw InputError("a point lies more than 1e100 times the cloud's size away from it");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
 
 #include "heatfold/core/parallel.hpp"
 
@@ -63,6 +64,36 @@ std::vector<std::uint64_t> curve_keys(const MatrixView& points) {
   return keys;
 }
 
+/// Moves the rows on the low side of a plane to the front, and returns their number: 0 if the
+/// rows are few, or all alike.
+size_t halve(const MatrixView& points, std::span<Node> rows) {
+  constexpr size_t kFewest = 16;
+  constexpr size_t kSampled = 12;
+  if (rows.size() < kFewest) return 0;
+  RowVector low = points.row(rows.back());
+  RowVector high = low;
+  const auto sampled = [&](size_t i) { return points.row(rows[i * rows.size() / kSampled]); };
+  for (size_t i = 0; i < kSampled; ++i) {
+    low = low.cwiseMin(sampled(i));
+    high = high.cwiseMax(sampled(i));
+  }
+  const double widest = (high - low).maxCoeff();
+  Index axis = 0;
+  while (high[axis] - low[axis] < 0.999 * widest) ++axis;
+  double plane = 0.00619387 * widest;  // Off a grid's planes of symmetry.
+  for (size_t i = 0; i < kSampled; ++i) plane += sampled(i)[axis] / kSampled;
+  const auto middle = std::stable_partition(rows.begin(), rows.end(),
+                                            [&](Node row) { return points(row, axis) < plane; });
+  return size_t(middle - rows.begin()) % rows.size();
+}
+
+void halve_throughout(const MatrixView& points, std::span<Node> rows, int depth) {
+  const size_t half = depth > 0 ? halve(points, rows) : 0;
+  if (half == 0) return;
+  halve_throughout(points, rows.first(half), depth - 1);
+  halve_throughout(points, rows.subspan(half), depth - 1);
+}
+
 }  // namespace
 
 std::vector<Node> spatial_order(const MatrixView& points) {
@@ -98,6 +129,32 @@ std::vector<Node> spatial_order(const MatrixView& points) {
                  }
                });
   return order;
+}
+
+Matrix gather_rows(const Matrix& points, const std::vector<Node>& rows) {
+  Matrix gathered(rows.size(), points.cols());
+  parallel_for(gathered.rows(), 1 + (1 << 16) / points.cols(), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) gathered.row(i) = points.row(rows[i]);
+  });
+  return gathered;
+}
+
+void untangle(const MatrixView& points, std::vector<Node>& order) {
+  constexpr int kSharedDepth = 4;
+  constexpr int kDeepest = 60;
+  std::vector<std::span<Node>> parts(size_t{1} << kSharedDepth);
+  parts[0] = order;
+  for (Index count = 1; count < Index(parts.size()); count *= 2) {
+    parallel_for(count, order.size() < kOrderGrain ? count : 1, [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        const size_t half = halve(points, parts[i]);
+        parts[count + i] = parts[i].subspan(half);
+        parts[i] = parts[i].first(half);
+      }
+    });
+  }
+  parallel_for(Index(parts.size()), 1,
+               [&](Index i, Index /*end*/) { halve_throughout(points, parts[i], kDeepest); });
 }
 
 }  // namespace heatfold

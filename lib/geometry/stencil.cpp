@@ -18,26 +18,9 @@ namespace {
 
 using Parts = std::vector<Blend::Part>;
 
-/// Neighbouring queries: their numbers, their places in the cloud's own frame, and their nodes.
-struct QueryRun {
-  std::span<const Node> numbers;
-  Matrix points;
-  NeighborTable near;
-};
-
-void for_each_run(const Stencil& stencil, const MatrixView& queries,
-                  const std::function<void(const QueryRun&)>& visit) {
-  require_finite(queries, "points");
-  const Matrix own = bounded_own(stencil.cloud().frame(), queries);
-  const std::vector<Node> order = spatial_order(own);
-  const NeighborIndex& index = stencil.cloud().index();
-  const Index grain = std::clamp<Index>(own.rows() / 16, 64, 8192);
-  parallel_for(own.rows(), grain, [&](Index begin, Index end) {
-    QueryRun run{std::span(order).subspan(begin, end - begin)};
-    run.points = own(run.numbers, Eigen::all);
-    run.near = index.nearest(run.points, Blend::neighbors(stencil.dimension()));
-    visit(run);
-  });
+/// Threads take runs of neighbouring queries, which share their fits.
+Index run_length(const LocatedQueries& queries) {
+  return std::clamp<Index>(queries.points.rows() / 16, 64, 8192);
 }
 
 /// Sums the fits' values and derivatives into an Evaluation.
@@ -169,38 +152,50 @@ Stencil::Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimen
   }
 }
 
+LocatedQueries Stencil::locate(const MatrixView& queries) const {
+  require_finite(queries, "points");
+  Matrix own = cloud_.frame().to_own(queries);
+  // Beyond this distance squares overflow, and the values have long levelled off.
+  own =
+      own.unaryExpr([](double x) { return std::isnan(x) ? 1e100 : std::clamp(x, -1e100, 1e100); });
+  LocatedQueries located{spatial_order(own)};
+  if (own.cols() > 3) untangle(own, located.rows);
+  located.points = gather_rows(own, located.rows);
+  located.near = cloud_.index().nearest(located.points, Blend::neighbors(dimension_));
+  return located;
+}
+
 Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& queries,
                              Derivatives wanted, Matrix* tangents) const {
+  return evaluate(node_values, locate(queries), wanted, tangents);
+}
+
+Evaluation Stencil::evaluate(const MatrixView& node_values, const LocatedQueries& queries,
+                             Derivatives wanted, Matrix* tangents) const {
+  const Index count = queries.points.rows();
   if (node_values.rows() != cloud_.size()) {
     throw InputError(
         fmt::format("{} values were given for {} nodes", node_values.rows(), cloud_.size()));
   }
   const auto d = double(cloud_.ambient_dimension());
-  require_memory(8.0 * double(queries.rows() * node_values.cols()) *
+  require_memory(8.0 * double(count * node_values.cols()) *
                      (1 + (wanted.gradient ? d : 0) + (wanted.hessian ? d * d : 0)),
                  "these values and derivatives");
   Evaluation result =
-      Evaluation::zero(queries.rows(), node_values.cols(), cloud_.ambient_dimension(), wanted);
-  if (tangents != nullptr)
-    tangents->resize(queries.rows(), cloud_.ambient_dimension() * dimension_);
+      Evaluation::zero(count, node_values.cols(), cloud_.ambient_dimension(), wanted);
+  if (tangents != nullptr) tangents->resize(count, cloud_.ambient_dimension() * dimension_);
   const bool derivatives = wanted.gradient || wanted.hessian || wanted.laplacian;
   const bool fits_values = degree_ > 0 && node_values.cols() > 0;
   const Monomials monomials(dimension_, std::max(1, degree_));
-  for_each_run(*this, queries, [&](const QueryRun& run) {
-    if (degree_ == 0) {
-      Interpolation interpolation(cloud_, *graph_, dimension_);
-      for (Index i = 0; i < run.points.rows(); ++i) {
-        interpolation.move_to(run.points.row(i).data(), run.near, i, derivatives);
-        interpolation.evaluate(node_values, run.numbers[i], result);
-      }
-    }
+  parallel_for(count, run_length(queries), [&](Index begin, Index end) {
+    if (degree_ == 0)
+      Interpolation(cloud_, *graph_, dimension_).evaluate(node_values, queries, begin, end, result);
     if (!fits_values && tangents == nullptr) return;
     Blend blend(cloud_, *graph_, monomials, fits_values ? &node_values : nullptr,
                 derivatives || tangents != nullptr);
     Evaluator evaluate(*this, monomials, wanted, result, tangents);
-    for (Index i = 0; i < run.points.rows(); ++i) {
-      evaluate(run.numbers[i], blend.at(run.points.row(i).data(), run.near, i));
-    }
+    for (Index i = begin; i < end; ++i)
+      evaluate(queries.rows[i], blend.at(&queries.points(i, 0), queries.near, i));
   });
   return result;
 }
@@ -208,17 +203,18 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const MatrixView& qu
 SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
   std::vector<RowGroup> groups(queries.rows());
   const Monomials monomials(dimension_, std::max(1, degree_));
-  for_each_run(*this, queries, [&](const QueryRun& run) {
+  const LocatedQueries located = locate(queries);
+  parallel_for(queries.rows(), run_length(located), [&](Index begin, Index end) {
     Interpolation interpolation(cloud_, *graph_, dimension_);
     Blend blend(cloud_, *graph_, monomials, nullptr, gradient);
     ChartCalculus calculus(monomials, cloud_.nodes().cols());
-    for (Index i = 0; i < run.points.rows(); ++i) {
-      const double* point = run.points.row(i).data();
-      if (degree_ == 0) interpolation.move_to(point, run.near, i, gradient);
-      groups[run.numbers[i]] =
+    for (Index i = begin; i < end; ++i) {
+      const double* point = &located.points(i, 0);
+      if (degree_ == 0) interpolation.move_to(point, located.near, i, gradient);
+      groups[located.rows[i]] =
           degree_ == 0
               ? row_group(interpolation, gradient)
-              : row_group(cloud_.frame(), blend.at(point, run.near, i), gradient, calculus);
+              : row_group(cloud_.frame(), blend.at(point, located.near, i), gradient, calculus);
     }
   });
   Index entries = 0;

@@ -19,10 +19,13 @@ std::string_view bytes_of(const T* values, size_t count = 1) {
 
 template <class T>
 T load_scalar(const char* start, bool big_endian = false) {
-  std::array<char, sizeof(T)> bytes;
-  std::memcpy(bytes.data(), start, sizeof(T));
-  if (big_endian) std::reverse(bytes.begin(), bytes.end());
-  return std::bit_cast<T>(bytes);
+  T value;
+  if (big_endian) {
+    std::reverse_copy(start, start + sizeof(T), reinterpret_cast<char*>(&value));
+  } else {
+    std::memcpy(&value, start, sizeof(T));
+  }
+  return value;
 }
 
 /// Takes binary data from the front, and never past the end.

@@ -142,7 +142,7 @@ std::shared_ptr<const NodeVectors> LiftedVectors::times(const MatrixView& matrix
 }
 
 std::shared_ptr<const NodeVectors> LiftedVectors::select(const std::vector<Index>& columns) const {
-  return std::make_shared<LiftedVectors>(layout_, polynomials_(Eigen::all, columns));
+  return std::make_shared<LiftedVectors>(layout_, tall_columns(polynomials_, columns));
 }
 
 Archive LiftedVectors::save() const {

@@ -17,6 +17,15 @@ FloatMatrix tall_product(const FloatMatrix& left, const MatrixView& right) {
   return product;
 }
 
+FloatMatrix tall_columns(const FloatMatrix& matrix, std::span<const Index> columns) {
+  FloatMatrix chosen(matrix.rows(), columns.size());
+  parallel_for(matrix.rows(), 2048, [&](Index begin, Index end) {
+    chosen.middleRows(begin, end - begin) =
+        matrix.middleRows(begin, end - begin)(Eigen::all, columns);
+  });
+  return chosen;
+}
+
 FloatMatrix NodeVectors::all_rows(Index size) const {
   FloatMatrix result(size, columns());
   parallel_for(size, 1024, [&](Index begin, Index end) {
@@ -47,7 +56,7 @@ std::shared_ptr<const NodeVectors> DenseVectors::times(const MatrixView& matrix)
 }
 
 std::shared_ptr<const NodeVectors> DenseVectors::select(const std::vector<Index>& columns) const {
-  return std::make_shared<DenseVectors>(values_(Eigen::all, columns));
+  return std::make_shared<DenseVectors>(tall_columns(values_, columns));
 }
 
 Archive DenseVectors::save() const {

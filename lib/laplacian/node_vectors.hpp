@@ -51,6 +51,8 @@ class DenseVectors final : public NodeVectors {
 
 /// left × right, on all threads. `right` may have fewer rows than `left` has columns.
 FloatMatrix tall_product(const FloatMatrix& left, const MatrixView& right);
+/// Some of its columns, likewise.
+FloatMatrix tall_columns(const FloatMatrix& matrix, std::span<const Index> columns);
 
 /// Ascending eigenvalues in the file's units, with vectors of mean square 1 over the volume.
 struct Modes {

@@ -28,6 +28,10 @@ constexpr double kNoisiest = 2e-3;
 /// A cloud up to this size is fitted whole at once. A larger one is first tried at a few nodes.
 constexpr Index kScreened = 30'000;
 
+/// The error estimate that will do from landmarks, where the whole cloud is no alternative: it is
+/// uneven, or a solid, whose Cholesky factor grows faster than the cloud.
+constexpr double kThinnedUncertainty = 3e-3;
+
 /// Why refinement cannot help.
 struct Obstacle {
   std::string reason;
@@ -159,7 +163,8 @@ std::optional<Attempt> refine_large(const Laplacian& laplacian, Index count) {
   const int m = laplacian.dimension();
   const Index first = (m == 1 ? 25 : m == 2 ? 100 : 500) * std::max<Index>(count, 50);
   for (Index wanted = first; 2 * wanted < size; wanted *= 3) {
-    if (auto modes = refine_on_landmarks(laplacian, count, wanted, m < 3 ? 1e-4 : 1e-3)) {
+    if (auto modes =
+            refine_on_landmarks(laplacian, count, wanted, m < 3 ? 1e-4 : kThinnedUncertainty)) {
       return std::move(*modes);
     }
   }
@@ -178,7 +183,7 @@ Attempt refine_modes(const Laplacian& laplacian, Index count) {
   if (!obstacle || !obstacle->of_sampling) return attempt;
   // Thinning evens out clumps, and the poles of a grid.
   for (const Index share : {2, 4, 8}) {
-    if (auto modes = refine_on_landmarks(laplacian, count, size / share, 3e-3))
+    if (auto modes = refine_on_landmarks(laplacian, count, size / share, kThinnedUncertainty))
       return std::move(*modes);
   }
   return attempt;

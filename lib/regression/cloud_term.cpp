@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/blend.hpp"
-#include "geometry/spatial_order.hpp"
 #include "regression/terms.hpp"
 
 namespace heatfold {
@@ -36,15 +34,13 @@ double reach_of(const Laplacian& laplacian) {
   return laplacian.cloud().frame().scale * std::sqrt(std::max(*nearly_last, squared_radius / 400));
 }
 
-Footing CloudTerm::footing(const MatrixView& points) const {
+Footing CloudTerm::footing(const MatrixView& points, const LocatedQueries& located) const {
   const PointCloud& cloud = laplacian.cloud();
-  const Matrix own = bounded_own(cloud.frame(), points);
-  const std::vector<Node> order = spatial_order(own);
-  const NeighborTable nearest = cloud.index().nearest(Matrix(own(order, Eigen::all)), 1);
+  const NeighborTable& nearest = located.near;
   const Vector aside = cloud.frame().distance_from_span(points);
   Footing result{Vector(points.rows()), std::vector<Support>(points.rows(), Support::kLabels)};
   for (Index rank = 0; rank < points.rows(); ++rank) {
-    const Index i = order[rank];
+    const Index i = located.rows[rank];
     const double squared =
         std::pow(cloud.frame().scale, 2) * nearest.squared_distances(rank, 0) + aside[i] * aside[i];
     const double beyond = std::clamp((std::sqrt(squared) / reach - 1) / 2, 0.0, 1.0);
@@ -59,27 +55,30 @@ Footing CloudTerm::footing(const MatrixView& points) const {
   return result;
 }
 
-Matrix CloudTerm::add(const MatrixView& points, bool directed, TermSum& sum) const {
+Matrix CloudTerm::add(const LocatedQueries& points, bool directed, TermSum& sum) const {
   directed = directed && curved();
-  if (values.size() == 0) return directed ? stencil.tangents(points) : Matrix();
   Matrix tangents;
+  if (values.size() == 0) {
+    if (directed) stencil.evaluate(Matrix(stencil.cloud().size(), 0), points, {}, &tangents);
+    return tangents;
+  }
   add_evaluation(
       stencil.evaluate(values, points, derivatives_of(sum), directed ? &tangents : nullptr), sum);
   if (sum.std.size() != 0 || sum.gradient_std.size() != 0) add_variances(points, tangents, sum);
   return tangents;
 }
 
-void CloudTerm::add_variances(const MatrixView& points, const Matrix& tangents,
+void CloudTerm::add_variances(const LocatedQueries& points, const Matrix& tangents,
                               TermSum& sum) const {
   // Variances are interpolated as they are: averaging the nodes' errors would shrink them.
   const Index outputs = values.cols();
   const Matrix spread = laplacian.stencil(0).evaluate(variances, points, {}).values.cwiseMax(0);
   if (sum.std.size() != 0) sum.std += spread.leftCols(outputs);
   if (sum.gradient_std.size() == 0) return;
-  const Index coordinates = points.cols();
+  const Index coordinates = laplacian.cloud().ambient_dimension();
   const Index directions = curved() ? laplacian.dimension() : coordinates;
   RowVector parts = RowVector::Ones(coordinates);
-  for (Index i = 0; i < points.rows(); ++i) {
+  for (Index i = 0; i < spread.rows(); ++i) {
     if (curved()) {
       parts = Eigen::Map<const Matrix>(&tangents(i, 0), coordinates, directions)
                   .rowwise()

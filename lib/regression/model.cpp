@@ -24,12 +24,14 @@ TermSum empty_sum(const Model::Parts& parts, Index count, const PredictOptions& 
   return sum;
 }
 
-void add_cloud_terms(const Model::Parts& parts, const MatrixView& points, TermSum& sum) {
+Footing add_cloud_terms(const Model::Parts& parts, const MatrixView& points, TermSum& sum) {
+  const LocatedQueries located = parts.cloud->stencil.locate(points);
   const Derivatives wanted = derivatives_of(sum);
   const bool differentiated = wanted.gradient || wanted.hessian || wanted.laplacian;
   const bool directed = sum.gradient_std.size() != 0 || (differentiated && !parts.ambient.empty());
-  const Matrix tangents = parts.cloud->add(points, directed, sum);
+  const Matrix tangents = parts.cloud->add(located, directed, sum);
   for (const AmbientTerm& term : parts.ambient) term.add(points, *parts.cloud, tangents, sum);
+  return parts.cloud->footing(points, located);
 }
 
 /// Turns the terms' variances into standard deviations.
@@ -98,10 +100,7 @@ Prediction Model::evaluate(const MatrixView& points, const PredictOptions& wante
   if (points.rows() == 0) return sum;
 
   Footing footing{Vector::Ones(points.rows()), std::vector(points.rows(), Support::kLabels)};
-  if (parts_->cloud) {
-    footing = parts_->cloud->footing(points);
-    add_cloud_terms(*parts_, points, sum);
-  }
+  if (parts_->cloud) footing = add_cloud_terms(*parts_, points, sum);
   for (const SpectrumTerm& term : parts_->spectral) term.add(points, sum);
   for (Matrix* faded : {&sum.values, &sum.gradients, &sum.hessians, &sum.laplacians}) {
     if (faded->size() != 0) faded->array().colwise() *= footing.presence.array();

@@ -35,10 +35,10 @@ struct CloudTerm {
   /// Whether derivatives are restricted to fewer directions than there are coordinates.
   bool curved() const;
   bool is_unlabelled(Node piece) const;
-  Footing footing(const MatrixView& points) const;
+  Footing footing(const MatrixView& points, const LocatedQueries& located) const;
   /// If `directed` and curved, returns the directions of derivatives as Stencil::tangents() does.
-  Matrix add(const MatrixView& points, bool directed, TermSum& sum) const;
-  void add_variances(const MatrixView& points, const Matrix& tangents, TermSum& sum) const;
+  Matrix add(const LocatedQueries& points, bool directed, TermSum& sum) const;
+  void add_variances(const LocatedQueries& points, const Matrix& tangents, TermSum& sum) const;
 
   /// Without the Laplacian, which the model keeps.
   Archive save() const;

@@ -11,6 +11,13 @@ namespace heatfold {
 
 using SparseMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
+/// Queries in spatial order, with their nearest nodes: what every evaluation at them can share.
+struct LocatedQueries {
+  std::vector<Node> rows;  ///< Where each stood among those given.
+  Matrix points;           ///< In the cloud's own frame.
+  NeighborTable near;
+};
+
 /// Extends values at a cloud's nodes to any point, continuously and with derivatives.
 ///
 /// Each node has a polynomial in its tangent plane, fitted to the nodes around it in the graph, so
@@ -29,6 +36,11 @@ class Stencil {
   /// set as by tangents(), at little extra cost.
   Evaluation evaluate(const MatrixView& node_values, const MatrixView& queries, Derivatives wanted,
                       Matrix* tangents = nullptr) const;
+
+  /// The same in two steps. Any stencil of this cloud and dimension can take the second.
+  LocatedQueries locate(const MatrixView& queries) const;
+  Evaluation evaluate(const MatrixView& node_values, const LocatedQueries& queries,
+                      Derivatives wanted, Matrix* tangents = nullptr) const;
 
   /// The matrix that takes node values to values at the queries, a row for each query. With
   /// `gradient`, to gradients: coordinate a of query i is row iD + a.
