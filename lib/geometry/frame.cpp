@@ -22,7 +22,10 @@ Matrix principal_axes(const Matrix& centred) {
   const Matrix tamed = centred.rowwise().norm().cwiseMax(1).cwiseInverse().asDiagonal() * centred;
   const Eigenpairs pairs = symmetric_eigen(tamed.transpose() * tamed);
   const double floor = kNegligibleExtent * kNegligibleExtent * pairs.values.sum();
-  return pairs.vectors.rightCols((pairs.values.array() > floor).count()).rowwise().reverse();
+  const Index spanned = (pairs.values.array() > floor).count();
+  // Dropping a few of many axes saves less than it costs to check each point against the rest.
+  const bool few_spare = spanned > 48 && 4 * spanned > 3 * centred.cols();
+  return pairs.vectors.rightCols(few_spare ? centred.cols() : spanned).rowwise().reverse();
 }
 
 }  // namespace

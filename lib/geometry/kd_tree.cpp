@@ -7,6 +7,7 @@
 #include <nanoflann.hpp>
 #include <numeric>
 
+#include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
 
 namespace heatfold {
@@ -121,6 +122,7 @@ class Gathered {
     return true;
   }
 
+  double bound() const { return bound_; }
   double worstDist() const { return bound_; }
   bool full() const { return size() >= count_; }
   size_t size() const { return found_.size(); }
@@ -147,22 +149,25 @@ struct Enclosed {
     found.push_back({squared_distance, Node(row)});
     return !full();
   }
-  double worstDist() const { return bound; }
+  double bound() const { return squared_radius; }
+  double worstDist() const { return squared_radius; }
   bool full() const { return Index(size()) > most; }
   size_t size() const { return found.size(); }
 
-  double bound;
+  double squared_radius;
   Index most;
   std::vector<Neighbor>& found;
 };
 
-/// Passes on what a shard finds, numbered as in the whole.
-template <class Set>
-struct Renumbered {
+/// Passes on what a shard finds, numbered as in the whole. If the tree has only some of the
+/// coordinates, its distance is a lower bound, and `complete` gives the true one.
+template <class Set, class Complete>
+struct Relay {
   using DistanceType = double;
 
   bool addPoint(double squared_distance, size_t row) {
-    return set.addPoint(squared_distance, first + row);
+    squared_distance = complete(squared_distance, first + row);
+    return !(squared_distance < set.bound()) || set.addPoint(squared_distance, first + row);
   }
   double worstDist() const { return set.worstDist(); }
   bool full() const { return set.full(); }
@@ -171,8 +176,23 @@ struct Renumbered {
   void sort() {}
 
   Set& set;
+  const Complete& complete;
   Index first;
 };
+
+/// Of many coordinates, a tree splits only the widest, and those rule out most points.
+constexpr int kIndexedAxes = 16;
+
+std::vector<Index> widest_axes(const Matrix& points) {
+  const Matrix sample = points(probe_nodes(points.rows(), 256), Eigen::all);
+  const RowVector spread = (sample.rowwise() - sample.colwise().mean()).cwiseAbs().colwise().sum();
+  std::vector<Index> axes(points.cols());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::stable_sort(axes.begin(), axes.end(),
+                   [&](Index a, Index b) { return spread[a] > spread[b]; });
+  axes.resize(kIndexedAxes);
+  return axes;
+}
 
 constexpr int kLeaf = 24;
 
@@ -204,7 +224,8 @@ struct Shard {
   Eigen::Matrix<double, D, 1> low, high;
 };
 
-/// nanoflann builds a tree on one thread, so each thread builds a shard of its own.
+/// nanoflann builds a tree on one thread, so each thread builds a shard of its own. D is the number
+/// of coordinates in the shards.
 template <int D>
 class Tree final : public KdTree {
  public:
@@ -213,8 +234,14 @@ class Tree final : public KdTree {
     const Index grain =
         std::max(kSmallestShard, chunk_count(points.rows(), std::min(threads(), kMostShards)));
     shards_.resize(chunk_count(points.rows(), grain));
+    if (kPartial) {
+      axes_ = widest_axes(points);
+      indexed_.resize(points.rows(), D);
+    }
     parallel_for(points.rows(), grain, [&](Index begin, Index end) {
-      shards_[begin / grain] = std::make_unique<Shard<D>>(points, begin, end);
+      for (Index i = begin; i < end && kPartial; ++i)
+        indexed_.row(i) = points.row(i)(std::span(axes_));
+      shards_[begin / grain] = std::make_unique<Shard<D>>(kPartial ? indexed_ : points, begin, end);
     });
   }
 
@@ -239,7 +266,7 @@ class Tree final : public KdTree {
 
   void measure(const double* query, std::span<const Node> nodes,
                std::vector<Neighbor>& found) const override {
-    const SquaredDistance<D> distance(rows_);
+    const SquaredDistance<kWhole> distance(rows_);
     found.resize(nodes.size());
     for (size_t j = 0; j < nodes.size(); ++j) {
       found[j] = {distance.evalMetric(query, nodes[j], 0), nodes[j]};
@@ -255,22 +282,32 @@ class Tree final : public KdTree {
 
  private:
   static constexpr int kMostShards = 8;
+  static constexpr bool kPartial = D == kIndexedAxes;
+  static constexpr int kWhole = kPartial ? Eigen::Dynamic : D;
 
   /// The nearest shard goes first, so that its bound rules out most others.
   template <class Set>
-  void search(const double* query, Set& set) const {
+  void search(const double* whole_query, Set& set) const {
+    std::array<double, kIndexedAxes> part_of_query;
+    for (size_t a = 0; a < axes_.size(); ++a) part_of_query[a] = whole_query[axes_[a]];
+    const double* query = kPartial ? part_of_query.data() : whole_query;
+    const auto complete = [&](double squared, size_t row) {
+      return kPartial ? SquaredDistance<kWhole>(rows_).evalMetric(whole_query, row, 0) : squared;
+    };
     std::array<double, kMostShards> away{};
     const size_t count = shards_.size();
     for (size_t s = 0; s < count && count > 1; ++s) away[s] = shards_[s]->squared_distance(query);
     const size_t start = std::min_element(away.begin(), away.begin() + count) - away.begin();
     for (size_t step = 0; step < count; ++step) {
       const size_t s = step == 0 ? start : step - size_t(step <= start);
-      Renumbered<Set> part{set, shards_[s]->first};
+      Relay<Set, decltype(complete)> part{set, complete, shards_[s]->first};
       if (away[s] <= set.worstDist()) shards_[s]->tree.findNeighbors(part, query, {});
     }
   }
 
-  Rows<D> rows_;
+  Rows<kWhole> rows_;
+  std::vector<Index> axes_;
+  Matrix indexed_;
   std::vector<std::unique_ptr<const Shard<D>>> shards_;
 };
 
@@ -279,6 +316,7 @@ class Tree final : public KdTree {
 std::unique_ptr<const KdTree> KdTree::over(const Matrix& points) {
   if (points.cols() == 3) return std::make_unique<Tree<3>>(points);
   if (points.cols() == 4) return std::make_unique<Tree<4>>(points);
+  if (points.cols() > 2 * kIndexedAxes) return std::make_unique<Tree<kIndexedAxes>>(points);
   return std::make_unique<Tree<Eigen::Dynamic>>(points);
 }
 

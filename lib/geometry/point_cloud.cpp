@@ -84,6 +84,19 @@ Frame frame_for(const MatrixView& rows, const std::vector<Node>& order) {
   return frame;
 }
 
+/// The rows in the given order and the frame's own coordinates, with no whole copy in between.
+Matrix own_nodes(const MatrixView& rows, std::span<const Node> order, const Frame& frame) {
+  Matrix nodes(rows.rows(), frame.own_dimension());
+  parallel_for(rows.rows(), 1024, [&](Index begin, Index end) {
+    const Matrix block = frame.to_own(Matrix(rows(order.subspan(begin, end - begin), Eigen::all)));
+    if (!(block.array().abs() < 1e100).all()) {
+      throw InputError("a point lies more than 1e100 times the cloud's size away from it");
+    }
+    nodes.middleRows(begin, end - begin) = block;
+  });
+  return nodes;
+}
+
 /// Keeps the nodes that lead themselves, and sends each row to its node's leader.
 /// A leader comes before its followers.
 void merge_nodes(const std::vector<Node>& leaders, Matrix& nodes, std::vector<Node>& node_of_row) {
@@ -125,10 +138,7 @@ PointCloud::PointCloud(const MatrixView& rows, Merging merging) {
   std::vector<Node> order = spatial_order(rows);
   Frame frame = frame_for(rows, order);
   if (frame.own_dimension() > 3) untangle(rows, order);
-  Matrix nodes = gather_rows(frame.to_own(rows), order);
-  if (!(nodes.cwiseAbs().maxCoeff() < 1e100)) {
-    throw InputError("a point lies more than 1e100 times the cloud's size away from it");
-  }
+  Matrix nodes = own_nodes(rows, order, frame);
   std::vector<Node> node_of_row(order.size());
   parallel_for(nodes.rows(), 1 << 16, [&](Index begin, Index end) {
     for (Index node = begin; node < end; ++node) node_of_row[order[node]] = Node(node);

@@ -52,11 +52,18 @@ void fit_tangent(const Offsets& offsets, const Weights& weights, int iterations,
   }
   Basis next = tangent;
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    next.setZero();
-    for (Index j = 0; j < offsets.rows(); ++j) {
-      for (Index a = 0; a < tangent.rows(); ++a) {
-        next.row(a) += weights[j] * offsets.row(j).dot(tangent.row(a)) * offsets.row(j);
+    if (offsets.cols() < 16) {
+      next.setZero();
+      for (Index j = 0; j < offsets.rows(); ++j) {
+        for (Index a = 0; a < tangent.rows(); ++a) {
+          next.row(a) += weights[j] * offsets.row(j).dot(tangent.row(a)) * offsets.row(j);
+        }
       }
+    } else {  // Long rows are summed a register at a time.
+      thread_local Matrix along;
+      along.noalias() = tangent.lazyProduct(offsets.transpose());
+      along.array().rowwise() *= weights.transpose().array();
+      next.noalias() = along.lazyProduct(offsets);
     }
     orthonormalize(next, 0, next.rows());
     tangent = next;

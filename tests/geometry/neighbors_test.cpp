@@ -31,7 +31,7 @@ TEST(Neighbors, MatchBruteForceInAnyDimension) {
 
 // Queries in spatial order share pools of points, and a large cloud has a tree for each thread.
 TEST(Neighbors, MatchBruteForceAlongASortedCloudWhoseDensityJumps) {
-  for (const Index coordinates : {3, 12}) {
+  for (const Index coordinates : {3, 12, 40}) {
     Matrix points = shapes::lifted(shapes::sphere(40'000), coordinates);
     points.topRows(10'000) = (1e-7 * points.topRows(10'000)).rowwise() + RowVector(points.row(0));
     const PointCloud cloud(points, Merging::kCopies);
