@@ -61,13 +61,21 @@ def measure(
         )
 
 
-def heatfold(*arguments: object, threads: int = 2, repeats: int = 1) -> Run:
-    """The run of median time."""
-    runs = [measure([PROGRAM, *arguments, "--json"], threads) for _ in range(repeats)]
+def heatfold(
+    *arguments: object, threads: int = 2, repeats: int = 1, output: Path | None = None
+) -> Run:
+    """The run of median time. `output` is removed before each, since replacing a file is slower."""
+    runs = []
+    for _ in range(repeats):
+        if output:
+            output.unlink(missing_ok=True)
+        runs.append(measure([PROGRAM, *arguments, "--json"], threads))
     return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
 
-def fit_and_predict(train: pd.DataFrame, test: pd.DataFrame, target: str) -> tuple[Run, pd.DataFrame]:
+def fit_and_predict(
+    train: pd.DataFrame, test: pd.DataFrame, target: str
+) -> tuple[Run, pd.DataFrame]:
     """The default fit, and its table of predictions and error bars."""
     with tempfile.TemporaryDirectory() as name:
         cloud, points, model, out = (Path(name, f) for f in ("a.csv", "b.csv", "model", "c.csv"))

@@ -69,9 +69,7 @@ def main() -> None:
     table = {}
     for folder in sorted(path.parent for path in arguments.folder.glob("*/train.csv")):
         splits = (split(folder, seed) for seed in range(arguments.splits))
-        runs = pd.DataFrame(
-            heatfold(*files) | gaussian_process(*files) for files in splits
-        )
+        runs = pd.DataFrame(heatfold(*files) | gaussian_process(*files) for files in splits)
         ratios = runs["rmse"] / runs["peer rmse"]
         table[folder.name] = {**runs.iloc[0], "mean ratio": ratios.mean(), "worst": ratios.max()}
     print(pd.DataFrame(table).T.to_string(float_format="{:.4g}".format))

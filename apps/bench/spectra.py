@@ -1,7 +1,7 @@
 """`spectrum --vectors` beside the peers: spectra.py [CASE ...] [--scan FILE] [--seed N].
 
 heatfold's time is the whole command's, as the median of three; a peer's leaves out its imports.
-A peer is stopped once it is clearly slower than the fastest before it, or than --patience allows.
+A peer is stopped once it is slower than the fastest before it, or than the case's patience allows.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import clouds
 import numpy as np
 from harness import heatfold, measure, print_header, print_row
 
-IN_SPACE = ("robust_laplacian, tuned", "robust_laplacian")
+IN_SPACE = ("robust_laplacian", "robust_laplacian, tuned")
 ANYWHERE = ("GraphLearning", "scikit-learn, arpack", "scikit-learn, amg", "pydiffmap")
 # These make older OpenBLAS builds safe on new processors, and slow down NumPy's own.
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -30,23 +30,31 @@ class Case:
     exact: np.ndarray | None = None
     modes: int = 100
     vectors: bool = True
+    patience: float = 200  # A multiple of our time.
 
 
 S2 = clouds.sphere_eigenvalues(100)
 CASES = {
     "sphere-1e4": Case(lambda r: clouds.sphere(r, 10**4), IN_SPACE + ANYWHERE, S2),
     "sphere-1e5": Case(lambda r: clouds.sphere(r, 10**5), IN_SPACE + ANYWHERE, S2),
-    "sphere-1e6": Case(lambda r: clouds.sphere(r, 10**6), IN_SPACE + ANYWHERE, S2),
+    "sphere-1e6": Case(
+        lambda r: clouds.sphere(r, 10**6), IN_SPACE[1:] + ANYWHERE, S2, patience=100
+    ),
     "sphere-1e6-values": Case(lambda r: clouds.sphere(r, 10**6), exact=S2, vectors=False),
     "sphere-1e7-values": Case(lambda r: clouds.sphere(r, 10**7), exact=S2, vectors=False),
     "terrain-1e5": Case(lambda r: clouds.terrain(r, 10**5), IN_SPACE + ANYWHERE),
     "terrain-1e6": Case(lambda r: clouds.terrain(r, 10**6)),
     "s3-1e5": Case(
-        lambda r: clouds.sphere(r, 10**5, 3), ANYWHERE, clouds.sphere_eigenvalues(100, 3)
+        lambda r: clouds.sphere(r, 10**5, 3),
+        ANYWHERE,
+        clouds.sphere_eigenvalues(100, 3),
+        patience=40,
     ),
     "lifted-100d": Case(lambda r: clouds.lifted(r, clouds.sphere(r, 10**5), 100), exact=S2),
     "bent-100d": Case(lambda r: clouds.bent(r, clouds.sphere(r, 10**5), 100)),
-    "clusters-784d": Case(lambda r: clouds.clusters(r, 70_000, 784), ANYWHERE, modes=50),
+    "clusters-784d": Case(
+        lambda r: clouds.clusters(r, 70_000, 784), ANYWHERE, modes=50, patience=15
+    ),
 }
 
 
@@ -60,12 +68,12 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
     points, vectors = folder / "points.npy", folder / "vectors.npy"
     np.save(points, case.make(np.random.default_rng(options.seed)))
     command = ["spectrum", points, "--modes", case.modes, *["--vectors", vectors] * case.vectors]
-    ours = heatfold(*command, threads=options.threads, repeats=options.repeats)
+    ours = heatfold(*command, threads=options.threads, repeats=options.repeats, output=vectors)
     error = error_of(ours.summary["eigenvalues"], case)
     volume = f"volume {ours.summary['volume']:.7g}"
     print_row(name, "heatfold", ours.seconds, round(ours.megabytes), error, volume)
     if options.one_thread:
-        alone = heatfold(*command, threads=1, repeats=options.repeats)
+        alone = heatfold(*command, threads=1, repeats=options.repeats, output=vectors)
         print_row(
             name,
             "one thread",
@@ -75,10 +83,11 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
             alone.seconds / ours.seconds,
         )
 
-    limit = options.patience * ours.seconds
+    limit = case.patience * ours.seconds
     for peer in case.peers[: options.peers]:
         script = Path(__file__).with_name("peers.py")
         words = [sys.executable, script, peer, points, case.modes, vectors]
+        vectors.unlink(missing_ok=True)
         run = measure(words, options.threads, limit + IMPORT_SECONDS, BLAS_OVERRIDES)
         if run.status != 0:
             outcome = f"over {limit:.3g}" if run.status == 124 else f"failed: {run.errors[-80:]!r}"
@@ -87,8 +96,7 @@ def compare(name: str, case: Case, options: argparse.Namespace, folder: Path) ->
         seconds = run.summary["seconds"]
         error = error_of(run.summary["eigenvalues"], case)
         print_row(name, peer, seconds, round(run.megabytes), error, seconds / ours.seconds)
-        if peer != IN_SPACE[0]:  # The usual call, which follows it, is the common yardstick.
-            limit = min(limit, seconds)
+        limit = min(limit, seconds)
 
 
 def main() -> None:
@@ -99,7 +107,6 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--peers", type=int, help="run only the first so many peers")
-    parser.add_argument("--patience", type=float, default=200, help="a multiple of our time")
     parser.add_argument("--one-thread", action="store_true", help="also run on one thread")
     options = parser.parse_args()
     cases = dict(CASES)

@@ -38,10 +38,12 @@ class EmbedCommand final : public Command {
 
     if (!queries_.empty()) file.table = read_table(queries_);
     const Matrix points = points_of(file.table, file.schema);
+    // Points that are evaluated together share their local fits.
+    const Matrix embedded = coordinates->evaluate(points, {}).values;
     const auto rows = [&](Index begin, Index end) {
       const auto block = points.middleRows(begin, end - begin);
       return side_by_side(
-          {coordinates->evaluate(block, {}).values, heat_kernel_signatures(spectrum, block, times),
+          {embedded.middleRows(begin, end - begin), heat_kernel_signatures(spectrum, block, times),
            anchors_.empty() ? Matrix() : diffusion_distances(spectrum, block, anchors, time)});
     };
     write_table(output_, file.table, points, {names(), rows});

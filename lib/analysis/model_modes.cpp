@@ -1,5 +1,6 @@
 #include "analysis/model_modes.hpp"
 
+#include "geometry/spatial_order.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
 #include "regression/moments.hpp"
@@ -19,12 +20,15 @@ ModelModes::ModelModes(const Model& model, Index most)
 
 Matrix ModelModes::products(const MatrixView& points, const MatrixView& values,
                             const VectorView& shares) const {
+  // Neighbouring points share most of the work on a learnt basis.
+  const std::vector<Node> order = spatial_order(points);
   return weighted_products(
       [&](Index begin, Index end) {
-        return side_by_side({basis->functions(points.middleRows(begin, end - begin), size()),
-                             values.middleRows(begin, end - begin)});
+        const auto block = std::span(order).subspan(begin, end - begin);
+        return side_by_side({basis->functions(Matrix(points(block, Eigen::all)), size()),
+                             Matrix(values(block, Eigen::all))});
       },
-      shares);
+      Vector(shares(order)));
 }
 
 void require_regression_output(const Model& model, Index output) {

@@ -17,6 +17,9 @@ namespace {
 constexpr double kFirstGain = 200;
 constexpr double kLaterGain = 5000;
 constexpr int kMostRounds = 40;
+/// More rounds mean a cluster of eigenvalues that the block's end cuts through. Its vectors part
+/// only slowly, and any mixture of them is nearly as good, so the tolerance is then eased.
+constexpr int kUsualRounds = 7;
 
 /// The degree at which a Chebyshev polynomial reaches `gain` at t > 1.
 int degree_for(double gain, double t) {
@@ -68,7 +71,7 @@ std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tol
     block = tall_product(filtered.values(), pairs.vectors);
     const double error = error_of(block, pairs.values, eigenvalues);
     eigenvalues = pairs.values;
-    if (error < tolerance)
+    if (error < tolerance * std::clamp(std::exp2(round - kUsualRounds), 1.0, 10.0))
       return Modes{eigenvalues, std::make_shared<DenseVectors>(std::move(block))};
     report_progress(std::clamp(std::log(error) / std::log(tolerance), 0.0, 1.0));
     cut = std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]);

@@ -47,7 +47,7 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, L
   const Matrix& nodes = coarse.cloud().nodes();
   Layout layout{fine.cloud(),        std::move(landmarks),
                 coarse.graph(),      m,
-                m == 3 ? 2 : 3,      Matrix(nodes.rows(), m * nodes.cols()),
+                degree(m),           Matrix(nodes.rows(), m * nodes.cols()),
                 Vector(nodes.rows())};
   const Monomials monomials(m, layout.degree);
   const Index terms = monomials.size();

@@ -24,6 +24,10 @@ class LiftedVectors final : public NodeVectors {
     Vector supports;
   };
 
+  /// Of the polynomials that are fitted, and how many terms they have.
+  static int degree(int dimension) { return dimension == 3 ? 2 : 3; }
+  static Index terms(int dimension) { return Monomials(dimension, degree(dimension)).size(); }
+
   /// Fits the polynomials to `values`, which have a row for each landmark.
   static std::shared_ptr<const LiftedVectors> fit(const Laplacian& fine, Landmarks landmarks,
                                                   const Laplacian& coarse,

@@ -29,36 +29,15 @@ class Projection {
         mass_scale_(1 / volume) {}
 
   void add_run(Node begin, Node end) {
-    const Graph& graph = laplacian_.graph();
-    const Vector& weights = laplacian_.weights();
-    const Index size = end - begin;
-    const std::span targets(graph.targets.data() + graph.offsets[begin],
-                            graph.targets.data() + graph.offsets[end]);
-    const Halo halo(begin, end, targets);
-    vectors_.rows(halo.nodes(), rows_);
-
-    using Lanes = BlockOperator::Lanes;
-    const Index panels = rows_.cols() / kRitzLanes;
-    const auto* x = reinterpret_cast<const Lanes*>(rows_.data());
-    bent_.resize(size, rows_.cols());
-    weighted_.resize(size, rows_.cols());
-    for (Index i = 0; i < size; ++i) {
-      edges_.clear();
-      for (Index e = graph.offsets[begin + i]; e < graph.offsets[begin + i + 1]; ++e) {
-        edges_.emplace_back(x + halo.place(graph.targets[e]) * panels,
-                            float(weights[e] * weight_scale_));
-      }
-      const auto share = float(laplacian_.mass()[begin + i] * mass_scale_);
-      for (Index p = 0; p < panels; ++p) {
-        const Lanes own = x[i * panels + p];
-        Lanes sum = Lanes::Zero();
-        for (const auto& edge : edges_) sum += edge.second * (own - edge.first[p]);
-        bent_.row(i).segment<kRitzLanes>(p * kRitzLanes) = sum;
-        weighted_.row(i).segment<kRitzLanes>(p * kRitzLanes) = share * own;
-      }
+    if (const auto* dense = dynamic_cast<const DenseVectors*>(&vectors_)) {
+      return add_rows(begin, end, dense->values(), std::identity());
     }
-    add_lower_product(bent_, stiffness);
-    add_lower_product(weighted_, mass);
+    const Graph& graph = laplacian_.graph();
+    const Halo halo(
+        begin, end,
+        {graph.targets.data() + graph.offsets[begin], graph.targets.data() + graph.offsets[end]});
+    vectors_.rows(halo.nodes(), rows_);
+    add_rows(begin, end, rows_, [&](Node node) { return halo.place(node); });
   }
 
   /// Only the lower triangles are complete.
@@ -66,9 +45,40 @@ class Projection {
   Matrix mass;
 
  private:
-  /// Adds rows_ᵀ × right. Both already lie as a product's inner loop wants them, so a tile of
-  /// sums stays in registers, with none of the packing that BLAS would do.
-  void add_lower_product(const FloatMatrix& right, Matrix& sum) const {
+  /// A node's row of B is number place(node) of `rows`.
+  template <class Place>
+  void add_rows(Node begin, Node end, const FloatMatrix& rows, const Place& place) {
+    using Lanes = BlockOperator::Lanes;
+    const Graph& graph = laplacian_.graph();
+    const Vector& weights = laplacian_.weights();
+    const Index size = end - begin;
+    const Index first = place(begin);
+    const Index panels = rows.cols() / kRitzLanes;
+    const auto* x = reinterpret_cast<const Lanes*>(rows.data());
+    bent_.resize(size, rows.cols());
+    weighted_.resize(size, rows.cols());
+    for (Index i = 0; i < size; ++i) {
+      edges_.clear();
+      for (Index e = graph.offsets[begin + i]; e < graph.offsets[begin + i + 1]; ++e) {
+        edges_.emplace_back(x + place(graph.targets[e]) * panels,
+                            float(weights[e] * weight_scale_));
+      }
+      const auto share = float(laplacian_.mass()[begin + i] * mass_scale_);
+      for (Index p = 0; p < panels; ++p) {
+        const Lanes own = x[(first + i) * panels + p];
+        Lanes sum = Lanes::Zero();
+        for (const auto& edge : edges_) sum += edge.second * (own - edge.first[p]);
+        bent_.row(i).segment<kRitzLanes>(p * kRitzLanes) = sum;
+        weighted_.row(i).segment<kRitzLanes>(p * kRitzLanes) = share * own;
+      }
+    }
+    add_lower_product(&rows(first, 0), bent_, stiffness);
+    add_lower_product(&rows(first, 0), weighted_, mass);
+  }
+
+  /// Adds leftᵀ × right, which have one shape. Both already lie as a product's inner loop wants
+  /// them, so a tile of sums stays in registers, with none of the packing that BLAS would do.
+  static void add_lower_product(const float* left, const FloatMatrix& right, Matrix& sum) {
     constexpr Index kSlab = 256;
     for (Index begin = 0; begin < right.rows(); begin += kSlab) {
       const Index end = std::min(right.rows(), begin + kSlab);
@@ -78,8 +88,8 @@ class Projection {
           tile.fill(TileRow::Zero());
           for (Index i = begin; i < end; ++i) {
             const TileRow factors = right.row(i).segment<kTileWidth>(column);
-            const float* left = &rows_(i, row);
-            for (int r = 0; r < kTileHeight; ++r) tile[r] += left[r] * factors;
+            const float* own = left + i * right.cols() + row;
+            for (int r = 0; r < kTileHeight; ++r) tile[r] += own[r] * factors;
           }
           for (int r = 0; r < kTileHeight; ++r) {
             sum.row(row + r).segment<kTileWidth>(column) += tile[r].cast<double>().matrix();

@@ -14,7 +14,7 @@
 
 namespace heatfold {
 
-/// PAPᵀ = LLᵀ, with L in compressed columns that start at the diagonal.
+/// PAPᵀ = LLᵀ
 struct SparseCholesky::Factor {
   using Long = SuiteSparse_long;
 
@@ -24,10 +24,10 @@ struct SparseCholesky::Factor {
     // AMD alone: METIS gives another order on each run when threads use it at once.
     common.nmethods = 1;
     common.method[0].ordering = CHOLMOD_AMD;
-    common.final_asis = 0;
-    common.final_super = 0;
     common.final_ll = 1;
-    common.final_resymbol = 1;
+    // Supernodes merge only if that adds few zeros, which every solve would pay for.
+    std::fill_n(common.zrelax, 3, 0.1);
+    common.nrelax[0] = 2;
   }
   ~Factor() {
     cholmod_l_free_factor(&lower, &common);
@@ -44,36 +44,55 @@ struct SparseCholesky::Factor {
             : fmt::format("a sparse factorisation failed (code {})", common.status));
   }
 
+  /// The entries of a column of L, from the diagonal down.
+  struct Column {
+    const Long* rows;
+    const double* values;
+    Long count;
+  };
+
+  /// CHOLMOD keeps a sparse factor by columns, and a denser one in blocks of columns.
+  void find_columns() {
+    const auto longs = [](const void* array) { return static_cast<const Long*>(array); };
+    const auto* values = static_cast<const double*>(lower->x);
+    columns.reserve(lower->n);
+    for (size_t j = 0; j < lower->n && lower->is_super == 0; ++j) {
+      const Long start = longs(lower->p)[j];
+      columns.push_back({longs(lower->i) + start, values + start, longs(lower->nz)[j]});
+    }
+    for (size_t s = 0; s < lower->nsuper && lower->is_super != 0; ++s) {
+      const Long* rows = longs(lower->s) + longs(lower->pi)[s];
+      const Long height = longs(lower->pi)[s + 1] - longs(lower->pi)[s];
+      const double* block = values + longs(lower->px)[s];
+      for (Long c = 0; c < longs(lower->super)[s + 1] - longs(lower->super)[s]; ++c) {
+        columns.push_back({rows + c, block + c * height + c, height - c});
+      }
+    }
+  }
+
   /// Neighbouring columns often have the same rows below them. Taking those together reads each
   /// row of the right sides once for the group.
   void find_groups() {
-    const auto* counts = static_cast<const Long*>(lower->nz);
-    const auto size = Index(lower->n);
-    const auto continues = [&](Index j) {
-      return counts[j] == counts[j + 1] + 1 &&
-             std::equal(rows(j) + 1, rows(j) + counts[j], rows(j + 1));
+    const auto continues = [](const Column& one, const Column& next) {
+      return one.count == next.count + 1 &&
+             (one.rows + 1 == next.rows ||
+              std::equal(next.rows, next.rows + next.count, one.rows + 1));
     };
-    for (Index j = 0; j < size; j += groups.back()) {
-      int width = 1;
-      while (width < 4 && j + width < size && continues(j + width - 1)) ++width;
+    for (size_t j = 0; j < columns.size(); j += groups.back()) {
+      size_t width = 1;
+      while (width < 4 && j + width < columns.size() &&
+             continues(columns[j + width - 1], columns[j + width]))
+        ++width;
       groups.push_back(width == 3 ? 2 : width);
     }
   }
 
-  const Long* rows(Index column) const {
-    return static_cast<const Long*>(lower->i) + static_cast<const Long*>(lower->p)[column];
-  }
-
-  /// The G columns from `first` on: L(first + i, first + c) is values[c][i], for i ≥ c.
+  /// The G columns from `first` on: L(rows[i], first + c) is values[c][i], for i ≥ c.
   template <int G>
   struct Group {
     Group(const Factor& factor, Index its_first)
-        : first(its_first),
-          count(static_cast<const Long*>(factor.lower->nz)[first]),
-          rows(factor.rows(first)) {
-      const auto* starts = static_cast<const Long*>(factor.lower->p);
-      for (int c = 0; c < G; ++c)
-        values[c] = static_cast<const double*>(factor.lower->x) + starts[first + c] - c;
+        : first(its_first), count(factor.columns[first].count), rows(factor.columns[first].rows) {
+      for (int c = 0; c < G; ++c) values[c] = factor.columns[first + c].values - c;
     }
 
     template <class Row>
@@ -139,12 +158,12 @@ struct SparseCholesky::Factor {
     }
     Index column = 0;
     for (const int group : groups) {
-      with_group(column, group, [&](const auto& columns) { columns.forward(x.data()); });
+      with_group(column, group, [&](const auto& some) { some.forward(x.data()); });
       column += group;
     }
     for (size_t g = groups.size(); g-- > 0;) {
       column -= groups[g];
-      with_group(column, groups[g], [&](const auto& columns) { columns.backward(x.data()); });
+      with_group(column, groups[g], [&](const auto& some) { some.backward(x.data()); });
     }
     for (Index j = 0; j < size; ++j) {
       if (width == W) {
@@ -155,6 +174,7 @@ struct SparseCholesky::Factor {
     }
   }
 
+  std::vector<Column> columns;
   std::vector<std::uint8_t> groups;
   cholmod_common common{};
   cholmod_factor* lower = nullptr;
@@ -165,6 +185,8 @@ SparseCholesky::SparseCholesky(const SparseMatrix& matrix) : factor_(std::make_u
   std::vector<Factor::Long> starts{0};
   std::vector<Factor::Long> rows;
   std::vector<double> values;
+  rows.reserve((matrix.nonZeros() + matrix.rows()) / 2);
+  values.reserve(rows.capacity());
   for (Index column = 0; column < matrix.rows(); ++column) {
     for (SparseMatrix::InnerIterator entry(matrix, column); entry; ++entry) {
       if (entry.index() > column) continue;
@@ -187,7 +209,7 @@ SparseCholesky::SparseCholesky(const SparseMatrix& matrix) : factor_(std::make_u
 
   factor_->lower = cholmod_l_analyze(&upper, &factor_->common);
   factor_->require_success();
-  require_memory(24 * factor_->common.lnz, "the sparse factor of this cloud");
+  require_memory(12 * factor_->common.lnz, "the sparse factor of this cloud");
   // CHOLMOD would start four threads whatever the setting, and wake BLAS's for every small block.
   const int levels = omp_get_max_active_levels();
   const int count = omp_get_max_threads();
@@ -197,6 +219,7 @@ SparseCholesky::SparseCholesky(const SparseMatrix& matrix) : factor_(std::make_u
   omp_set_max_active_levels(levels);
   omp_set_num_threads(count);
   factor_->require_success();
+  factor_->find_columns();
   factor_->find_groups();
 }
 

@@ -44,8 +44,25 @@ std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Inde
   return {};
 }
 
+/// Keeps the landmarks' polynomials, or the rows that they give if those take less room.
+std::shared_ptr<const NodeVectors> lift(const Laplacian& fine, const Landmarks& landmarks,
+                                        const Laplacian& coarse, const FloatMatrix& values) {
+  constexpr Index kPanel = 256;
+  const Index size = fine.cloud().size();
+  if (values.rows() * LiftedVectors::terms(fine.dimension()) < size)
+    return LiftedVectors::fit(fine, landmarks, coarse, values);
+  FloatMatrix rows(size, values.cols());
+  for (Index first = 0; first < values.cols(); first += kPanel) {
+    const Index width = std::min(kPanel, values.cols() - first);
+    rows.middleCols(first, width) =
+        LiftedVectors::fit(fine, landmarks, coarse, values.middleCols(first, width))
+            ->all_rows(size);
+  }
+  return std::make_shared<DenseVectors>(std::move(rows));
+}
+
 std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index count, Index wanted) {
-  Landmarks landmarks = spread_landmarks(laplacian, wanted);
+  const Landmarks landmarks = spread_landmarks(laplacian, wanted);
   const Index columns = block_size(count);
   if (Index(landmarks.nodes.size()) < 4 * columns) return {};
   const std::optional<Laplacian> coarse = coarse_laplacian(laplacian, landmarks);
@@ -54,8 +71,8 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   if (!rough) rough = inverse_chebyshev_modes(*coarse, count);
   if (!rough) rough = shift_invert_modes(*coarse, columns);
 
-  const auto lifted = LiftedVectors::fit(laplacian, std::move(landmarks), *coarse,
-                                         rough->vectors->all_rows(coarse->cloud().size()));
+  const auto lifted =
+      lift(laplacian, landmarks, *coarse, rough->vectors->all_rows(coarse->cloud().size()));
   const Eigenpairs pairs = rayleigh_ritz(laplacian, *lifted);
   const Modes modes{pairs.values, lifted->times(pairs.vectors)};
 

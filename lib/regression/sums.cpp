@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "geometry/spatial_order.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
 #include "regression/assembly.hpp"
@@ -26,7 +27,8 @@ LabelSums::LabelSums(const Eigenbasis& basis, const MatrixView& points, const Ma
                                  basis.multiplicities().sum(), kMaxModes));
   }
   std::vector<Index> rows;
-  for (Index row = 0; row < points.rows(); ++row) {
+  // Neighbouring points share most of the work on a learnt basis.
+  for (const Index row : spatial_order(points)) {
     if (!counts(row, targets, weights)) continue;
     if (targets.row(row).hasNaN()) {
       throw InputError(fmt::format("row {} (counted from 0) has some targets but not all", row));
