@@ -1,19 +1,17 @@
 """Errors of `heatfold spectrum`, with and without --refine, against independent eigenvalues.
 
-python apps/bench/refinement.py build/heatfold [WORD]    runs the cases whose names hold WORD
+python apps/bench/refinement.py [WORD]    runs the cases whose names hold WORD
 """
 
 import itertools
-import json
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from harness import heatfold
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 from scipy.special import comb, ellipe
@@ -102,18 +100,16 @@ def cases() -> Iterator[Case]:
     yield Case("large sphere", sphere(1_000_000), 100, sphere_values(2))
 
 
-def measure(program: str, cloud: Path, case: Case, *flags: str) -> tuple[str, Any]:
-    command = [program, "spectrum", str(cloud), "--modes", str(case.modes), "--json", *flags]
-    start = time.perf_counter()
-    summary = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    seconds = time.perf_counter() - start
+def measure(cloud: Path, case: Case, *flags: str) -> tuple[str, Any]:
+    run = heatfold("spectrum", cloud, "--modes", case.modes, *flags)
+    summary, seconds = run.summary, run.seconds
     truth = case.eigenvalues[: case.modes]
     moving = truth > 1e-6
     error = np.abs(np.array(summary["eigenvalues"])[moving] / truth[moving] - 1).mean()
     return f"{error:.1e} | {seconds:.2f} s", summary
 
 
-def main(program: str, word: str = "") -> None:
+def main(word: str = "") -> None:
     print("| cloud | points | modes | plain | time | refined | time | estimate |")
     print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -122,8 +118,8 @@ def main(program: str, word: str = "") -> None:
             if word not in case.name:
                 continue
             np.save(cloud, case.points)
-            plain, _ = measure(program, cloud, case, "--quiet")
-            refined, summary = measure(program, cloud, case, "--quiet", "--refine")
+            plain, _ = measure(cloud, case, "--quiet")
+            refined, summary = measure(cloud, case, "--quiet", "--refine")
             estimate = f"{summary['error_estimate']:.0e}" if summary["refined"] else "declined"
             size = f"{len(case.points):,} | {case.modes}"
             print(f"| {case.name} | {size} | {plain} | {refined} | {estimate} |", flush=True)

@@ -94,15 +94,19 @@ TEST(LearntSpectrum, IsRepeatableAndSurvivesSaving) {
 }
 
 TEST(SparseCholesky, SolvesForAnyNumberOfColumnsAndRefusesAnIndefiniteMatrix) {
-  SparseMatrix matrix = laplacian_of(shapes::sphere(3000, 3)).stiffness();
-  matrix.diagonal().array() += 0.01;
-  const SparseCholesky factor(matrix);
-  for (const Index columns : {1, 3, 16, 37}) {
-    const Matrix right = shapes::normal(3000, columns, 2);
-    EXPECT_TRUE((matrix * factor.solve(right)).isApprox(right, 1e-10));
+  // A curve's factor is kept by columns, and a solid's in blocks.
+  for (const int dimension : {1, 3}) {
+    SparseMatrix matrix = laplacian_of(shapes::sphere(3000, dimension)).stiffness();
+    matrix /= matrix.diagonal().mean();
+    matrix.diagonal().array() += 0.01;
+    const SparseCholesky factor(matrix);
+    for (const Index columns : {1, 3, 16, 37}) {
+      const Matrix right = shapes::normal(matrix.rows(), columns, 2);
+      EXPECT_TRUE((matrix * factor.solve(right)).isApprox(right, 1e-10));
+    }
+    matrix.diagonal().array() -= 0.5;
+    EXPECT_THROW(SparseCholesky{matrix}, NumericalError);
   }
-  matrix.diagonal().array() -= 0.5;
-  EXPECT_THROW(SparseCholesky{matrix}, NumericalError);
 }
 
 }  // namespace

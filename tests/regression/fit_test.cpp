@@ -147,6 +147,19 @@ TEST(Fit, ManyLabelsWorkWithEveryKernelAndInASolid) {
   EXPECT_LT(value_error(model, solid.bottomRows(500)), 0.05);
 }
 
+// In this much noise, the few held-out labels cannot tell a good kernel from one far worse.
+TEST(Fit, TheBlendOfManyNoisyLabelsIsAsGoodAsTheHeatKernelOnASmoothTarget) {
+  const Matrix points = sphere_points(4000, 1);
+  const Matrix queries = sphere_points(1000, 9);
+  const Laplacian laplacian{PointCloud(points)};
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const Matrix targets = wave(points) + noise(4000, 0.5, seed);
+    const Model heat = fit(laplacian, targets, {.kernel = KernelChoice::kHeat});
+    EXPECT_LT(value_error(fit(laplacian, targets), queries), 1.15 * value_error(heat, queries))
+        << seed;
+  }
+}
+
 TEST(Fit, EachTargetKeepsItsOwnNoise) {
   const Example data = wave_on_sphere(400, 400, 0.01);
   Matrix targets(400, 3);
