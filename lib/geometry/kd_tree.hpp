@@ -23,10 +23,4 @@ class KdTree {
   virtual Index effort(const double* query, Index count) const = 0;
 };
 
-/// A squared distance that will likely hold `count` neighbours, from those of a query nearby.
-double guessed_bound(const std::vector<Neighbor>& found, Index count);
-
-/// Keeps the `count` nearest, sorted. Equal distances go by node.
-void keep_nearest(std::vector<Neighbor>& found, Index count);
-
 }  // namespace heatfold

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/kd_tree.hpp"
+#include "geometry/nearest_first.hpp"
 
 namespace heatfold {
 namespace {

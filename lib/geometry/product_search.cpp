@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "geometry/kd_tree.hpp"
+#include "geometry/nearest_first.hpp"
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
 
