@@ -26,29 +26,39 @@ int threads() { return omp_get_max_threads(); }
 
 void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body) {
   const Index chunks = chunk_count(count, grain);
-  if (chunks <= 1 || omp_in_parallel() != 0) {
-    for (Index begin = 0; begin < count; begin += grain)
-      body(begin, std::min(count, begin + grain));
+  if (chunks <= 1) {
+    if (count > 0) body(0, count);
     return;
   }
+  const bool nested = omp_in_parallel() != 0;
   std::atomic<Index> next = 0;
   std::atomic<Index> failed_chunk = chunks;
   std::exception_ptr failure;
   std::mutex guard;
-#pragma omp parallel
-  while (failed_chunk == chunks) {
-    const Index chunk = next++;
-    if (chunk >= chunks) break;
-    try {
-      body(chunk * grain, std::min(count, (chunk + 1) * grain));
-      if (omp_get_thread_num() == 0) report_progress(double(chunk + 1) / double(chunks));
-    } catch (...) {
-      const std::lock_guard lock(guard);
-      if (chunk < failed_chunk) {
-        failed_chunk = chunk;
-        failure = std::current_exception();
+  const auto take_chunks = [&] {
+    while (failed_chunk == chunks) {
+      const Index chunk = next++;
+      if (chunk >= chunks) break;
+      try {
+        body(chunk * grain, std::min(count, (chunk + 1) * grain));
+        if (!nested) report_progress(double(chunk + 1) / double(chunks));
+      } catch (...) {
+        const std::lock_guard lock(guard);
+        if (chunk < failed_chunk) {
+          failed_chunk = chunk;
+          failure = std::current_exception();
+        }
       }
     }
+  };
+  if (nested) {
+    // Threads that have run out of the outer loop's chunks take these tasks.
+    const auto takers = std::min<Index>(chunks, omp_get_num_threads());
+#pragma omp taskloop grainsize(1) shared(take_chunks)
+    for (Index taker = 0; taker < takers; ++taker) take_chunks();
+  } else {
+#pragma omp parallel
+    take_chunks();
   }
   if (failure) std::rethrow_exception(failure);
 }

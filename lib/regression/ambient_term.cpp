@@ -24,7 +24,6 @@ class AmbientBlock {
   AmbientBlock(const AmbientTerm& term, const MatrixView& points, const Matrix& tangents,
                Index first, Index count, int order)
       : term_(term),
-
         tangents_(tangents),
         first_(first),
         offsets_(points.middleRows(first, count).rowwise() - term.origin),
@@ -133,7 +132,6 @@ class AmbientBlock {
   }
 
   const AmbientTerm& term_;
-
   const Matrix& tangents_;
   Index first_;
   Matrix offsets_;

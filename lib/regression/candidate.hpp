@@ -35,18 +35,23 @@ Candidate spectrum_candidate(const std::shared_ptr<const Spectrum>& spectrum, Ke
                              const Problem& problem);
 
 struct Thinned;
+class NeighborSample;
 
 /// The heat or Matérn kernel on a graph's eigenpairs. Unless the options give their number, it
 /// doubles while that helps.
 Candidate truncated_candidate(const Thinned& thinned, KernelChoice kernel, const Problem& problem,
                               Index fewest, Index most);
 
+/// Unlabelled nodes of the graph on which an untruncated kernel is solved. A Gram matrix takes a
+/// solve for each label, and the factor fills in unless the graph is `planar`.
+Index solving_nodes(const Problem& problem, bool planar);
 /// Whether the untruncated Matérn kernel can honour the options.
 bool can_be_untruncated(const Problem& problem, int dimension);
 /// The untruncated Matérn kernel of the whole Laplacian, in the shape that suits the `coarse` one.
 Candidate matern_candidate(const Thinned& coarse, const Problem& problem);
-/// The same on a plain neighbour graph, where lengths count steps: they shrink where points crowd.
-Candidate neighbor_candidate(const Laplacian& laplacian, const Problem& problem, Index neighbors);
+/// The Matérn kernel on a plain neighbour graph. Lengths count steps, and shrink where points
+/// crowd.
+Candidate neighbor_candidate(const NeighborSample& sample, const Problem& problem, Index neighbors);
 
 /// The held-out mean square over the labels' own, averaged over the targets that vary.
 double relative_error(const Validation& validation, const Problem& problem);

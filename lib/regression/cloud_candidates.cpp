@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
 #include "regression/work_graph.hpp"
 
 namespace heatfold {
@@ -25,12 +26,10 @@ bool has_untruncated_matern(const Laplacian& laplacian, const Problem& problem) 
          !(problem.many_labels() && laplacian.dimension() > 3);
 }
 
-/// Eigenpairs are dear, so the heat kernel starts on the coarse graph. It gets more modes, and on a
-/// curve or surface the whole cloud, only if it comes near its rivals.
-Candidate heat_among(const std::vector<Candidate>& rivals, const Thinned& coarse,
-                     const Problem& problem) {
-  Candidate first =
-      truncated_candidate(coarse, KernelChoice::kHeat, problem, kFirstModes, kFirstModes);
+/// Eigenpairs are dear, so the heat kernel's `first` fit is on the coarse graph. It gets more
+/// modes, and on a curve or surface the whole cloud, only if it comes near its rivals.
+Candidate widened_heat(Candidate first, std::span<const Candidate> rivals, const Thinned& coarse,
+                       const Problem& problem) {
   const double error = relative_error(first.validation, problem);
   const bool outdone = std::any_of(rivals.begin(), rivals.end(), [&](const Candidate& rival) {
     return 1.2 * relative_error(rival.validation, problem) < error;
@@ -59,27 +58,57 @@ bool dense_kernels_may_help(const Candidate& sparse, const Problem& problem) {
          relative_error(probe.validation, few) < 3 * relative_error(sparse.validation, problem);
 }
 
+using Job = std::function<Candidate()>;
+
+std::vector<Job> matern_jobs(const Thinned& coarse, const Problem& problem) {
+  const Laplacian& whole = coarse.whole;
+  if (!can_be_untruncated(problem, whole.dimension())) {
+    return {[&] {
+      return truncated_candidate(coarse, KernelChoice::kMatern, problem, kBlendedModes,
+                                 kBlendedModes);
+    }};
+  }
+  std::vector<Job> jobs;
+  if (is_manifold(whole) && has_untruncated_matern(whole, problem)) {
+    jobs.emplace_back([&] { return matern_candidate(coarse, problem); });
+    if (problem.many_labels()) return jobs;
+  }
+  const NeighborSample sample(whole, problem.nodes, solving_nodes(problem, false));
+  const auto add = [&](Index neighbors) {
+    jobs.emplace_back([=, &problem] { return neighbor_candidate(sample, problem, neighbors); });
+  };
+  add(NeighborSample::kMostNeighbors);
+  if (!is_manifold(whole)) add(NeighborSample::kMostNeighbors / 2);
+  return jobs;
+}
+
 std::vector<Candidate> candidates_to_blend(const Laplacian& laplacian, const Problem& problem) {
   const bool manifold = is_manifold(laplacian);
-  const Thinned coarse = problem.many_labels() || problem.options.modes
-                             ? unthinned(laplacian, problem)
-                             : Thinned(laplacian, problem.nodes, kTuningNodes);
+  const bool large = problem.many_labels() || problem.options.modes;
+  const Thinned coarse =
+      large ? unthinned(laplacian, problem) : Thinned(laplacian, problem.nodes, kTuningNodes);
+  std::vector<Job> jobs = matern_jobs(coarse, problem);
   std::vector<Candidate> candidates;
-  if (!can_be_untruncated(problem, laplacian.dimension())) {
-    candidates.push_back(
-        truncated_candidate(coarse, KernelChoice::kMatern, problem, kBlendedModes, kBlendedModes));
-  } else {
-    if (manifold && has_untruncated_matern(laplacian, problem)) {
-      candidates.push_back(matern_candidate(coarse, problem));
-    }
-    if (candidates.empty() || !problem.many_labels()) {
-      candidates.push_back(neighbor_candidate(laplacian, problem, 12));
-      if (!manifold) candidates.push_back(neighbor_candidate(laplacian, problem, 6));
-    }
+  // Small fits spend much of their time in factorisations on one thread, so they run together.
+  const auto run_new_jobs = [&] {
+    const auto done = Index(candidates.size());
+    const Index count = Index(jobs.size()) - done;
+    candidates.resize(jobs.size());
+    parallel_for(count, large ? count : 1, [&](Index begin, Index end) {
+      for (Index i = done + begin; i < done + end; ++i) candidates[i] = jobs[i]();
+    });
+  };
+  if (large) {
+    run_new_jobs();
+    if (manifold && !dense_kernels_may_help(candidates.front(), problem)) return candidates;
   }
-  if (manifold && !dense_kernels_may_help(candidates.front(), problem)) return candidates;
-  candidates.push_back(ambient_candidate(problem, !manifold));
-  candidates.push_back(heat_among(candidates, coarse, problem));
+  jobs.emplace_back([&] { return ambient_candidate(problem, !manifold); });
+  jobs.emplace_back([&] {
+    return truncated_candidate(coarse, KernelChoice::kHeat, problem, kFirstModes, kFirstModes);
+  });
+  run_new_jobs();
+  candidates.back() =
+      widened_heat(candidates.back(), {candidates.begin(), candidates.end() - 1}, coarse, problem);
   return candidates;
 }
 

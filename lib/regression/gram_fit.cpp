@@ -78,17 +78,25 @@ class MaternOperator {
   SparseCholesky factor_;
 };
 
-MaternShape likeliest_shape(const WorkGraph& graph, const MaternRange& range,
-                            const Problem& problem) {
+/// A kernel with its Gram matrix on the labels that it was tuned on.
+struct TunedKernel {
+  MaternShape shape;
+  std::shared_ptr<const MaternOperator> kernel;
+  Matrix gram;
+};
+
+TunedKernel likeliest_kernel(const WorkGraph& graph, const MaternRange& range,
+                             const Problem& problem) {
   std::vector<Node> nodes;
   for (const Node label : problem.tuned) nodes.push_back(graph.labelled[label]);
   const Matrix targets = problem.centred(problem.tuned, Eigen::all);
   const Vector shares = problem.shares(problem.tuned);
-  MaternShape best{range.lowest_order, range.shift(graph, range.lowest_order, 0)};
+  TunedKernel best{{range.lowest_order, range.shift(graph, range.lowest_order, 0)}};
   double least = std::numeric_limits<double>::infinity();
 
   const auto try_orders = [&](double shift, int lowest, int highest) {
-    const std::vector<Matrix> grams = MaternOperator(graph, shift).grams(nodes, lowest, highest);
+    const auto kernel = std::make_shared<const MaternOperator>(graph, shift);
+    std::vector<Matrix> grams = kernel->grams(nodes, lowest, highest);
     Vector costs(grams.size());
     parallel_for(costs.size(), 1, [&](Index i, Index /*end*/) {
       costs[i] = dual_evidence(grams[i], targets, shares, problem.options).cost;
@@ -96,7 +104,7 @@ MaternShape likeliest_shape(const WorkGraph& graph, const MaternRange& range,
     for (int i = 0; i < costs.size(); ++i) {
       if (!improves(costs[i], least)) continue;
       least = costs[i];
-      best = {lowest + i, shift};
+      best = {{lowest + i, shift}, kernel, std::move(grams[i])};
     }
     return costs.minCoeff();
   };
@@ -121,11 +129,15 @@ MaternShape likeliest_shape(const WorkGraph& graph, const MaternRange& range,
 
 GraphFit fit_by_gram(const WorkGraph& graph, const WorkGraph& coarse, const MaternRange& range,
                      const Problem& problem) {
-  const MaternShape shape = likeliest_shape(coarse, range, problem);
-  const int order = shape.order;
-  const auto kernel = std::make_shared<const MaternOperator>(graph, shape.shift);
-  const Solution solution =
-      solve_dual(kernel->grams(graph.labelled, order, order).front(), problem);
+  TunedKernel tuned = likeliest_kernel(coarse, range, problem);
+  const int order = tuned.shape.order;
+  const bool same_graph = &graph == &coarse && tuned.kernel;
+  const auto kernel =
+      same_graph ? tuned.kernel : std::make_shared<const MaternOperator>(graph, tuned.shape.shift);
+  if (!same_graph || tuned.gram.rows() < problem.size()) {
+    tuned.gram = kernel->grams(graph.labelled, order, order).front();
+  }
+  const Solution solution = solve_dual(tuned.gram, problem);
   const auto posterior = [=, &graph, &problem] {
     // A draw from the prior, less the fit to its noisy labels, is a draw of the posterior's error.
     Random random(1);
@@ -138,7 +150,7 @@ GraphFit fit_by_gram(const WorkGraph& graph, const WorkGraph& coarse, const Mate
     return std::pair<Matrix, Matrix>(kernel->kernel_sum(solution.coefficients(), order),
                                      draws - fitted);
   };
-  return {shape, solution.leave_one_out(problem), solution.freedom(), posterior};
+  return {tuned.shape, solution.leave_one_out(problem), solution.freedom(), posterior};
 }
 
 }  // namespace heatfold

@@ -10,14 +10,6 @@ namespace {
 
 constexpr int kHighestOrder = 12;
 
-/// Unlabelled nodes of the graph on which the kernel is solved. A Gram matrix takes a solve for
-/// each label, and beyond two dimensions the factor fills in.
-Index solving_nodes(const Laplacian& laplacian, const Problem& problem) {
-  if (problem.many_labels()) return std::max<Index>(20'000, 4 * problem.size());
-  if (laplacian.dimension() > 2) return 2 * kTuningNodes;
-  return std::min<Index>(10'000'000 / problem.size(), 50'000);
-}
-
 Candidate graph_candidate(const std::shared_ptr<const WorkGraph>& graph, const GraphFit& fitted) {
   Candidate candidate{.validation = fitted.validation, .freedom = fitted.freedom};
   candidate.add_to = [graph, fitted](Model::Parts& parts, const Vector& weights) {
@@ -53,6 +45,11 @@ double MaternRange::shift(const WorkGraph& graph, int order, int step) const {
   return std::pow(std::exp2(step) / graph.extent, 2);
 }
 
+Index solving_nodes(const Problem& problem, bool planar) {
+  if (problem.many_labels()) return std::max<Index>(20'000, 4 * problem.size());
+  return planar ? std::min<Index>(10'000'000 / problem.size(), 50'000) : 2 * kTuningNodes;
+}
+
 bool can_be_untruncated(const Problem& problem, int dimension) {
   const FitOptions& options = problem.options;
   if (options.modes) return false;
@@ -70,7 +67,7 @@ Candidate matern_candidate(const Thinned& coarse, const Problem& problem) {
   if (problem.options.smoothness) {
     range.lowest_order = range.highest_order = int(*problem.options.smoothness + dimension / 2.0);
   }
-  const Thinned thinned(laplacian, problem.nodes, solving_nodes(laplacian, problem));
+  const Thinned thinned(laplacian, problem.nodes, solving_nodes(problem, dimension <= 2));
   const auto graph = std::make_shared<const WorkGraph>(thinned.work_graph());
   const GraphFit fitted = problem.many_labels()
                               ? fit_by_sparse_solve(*graph, range, problem)
@@ -84,11 +81,9 @@ Candidate matern_candidate(const Thinned& coarse, const Problem& problem) {
   return candidate;
 }
 
-Candidate neighbor_candidate(const Laplacian& laplacian, const Problem& problem, Index neighbors) {
-  const Index sampled =
-      problem.many_labels() ? solving_nodes(laplacian, problem) : 2 * kTuningNodes;
-  const auto graph = std::make_shared<const WorkGraph>(
-      neighbor_graph(laplacian, problem.nodes, sampled, neighbors));
+Candidate neighbor_candidate(const NeighborSample& sample, const Problem& problem,
+                             Index neighbors) {
+  const auto graph = std::make_shared<const WorkGraph>(sample.work_graph(neighbors));
   const MaternRange range{1, 3};
   const GraphFit fitted = problem.many_labels() ? fit_by_sparse_solve(*graph, range, problem)
                                                 : fit_by_gram(*graph, *graph, range, problem);

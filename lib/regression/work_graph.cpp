@@ -148,7 +148,7 @@ Matrix lift_by_polynomials(const Thinned& thinned, const Matrix& values) {
 }
 
 /// exp(−4 d²/d_k²), which has all but vanished at the last neighbour.
-Matrix relative_weights(const Matrix& squared_distances) {
+Matrix relative_weights(const MatrixView& squared_distances) {
   const Eigen::ArrayXd last = squared_distances.rightCols<1>().array() + 1e-300;
   return (-4 * (squared_distances.array().colwise() / last)).exp();
 }
@@ -190,45 +190,48 @@ WorkGraph Thinned::work_graph() const {
           .lift = [thinned = *this](const Matrix& values) { return thinned.lift(values); }};
 }
 
-WorkGraph neighbor_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled,
-                         Index neighbors) {
-  const Matrix& nodes = whole.cloud().nodes();
-  const std::vector<Node> kept = sorted_union(random_subset(nodes.rows(), sampled), labelled);
-  const auto size = Index(kept.size());
-  const PointCloud cloud = size == nodes.rows()
-                               ? whole.cloud()
-                               : PointCloud(nodes(kept, Eigen::all), whole.cloud().frame());
-  const auto near =
-      std::make_shared<const NeighborTable>(cloud.index().nearest(nodes, neighbors + 1));
-  const Matrix weights = relative_weights(near->squared_distances);
+NeighborSample::NeighborSample(const Laplacian& whole, const std::vector<Node>& labelled,
+                               Index sampled)
+    : dimension_(whole.dimension()),
+      kept_(sorted_union(random_subset(whole.cloud().size(), sampled), labelled)),
+      labelled_(places_in(kept_, labelled)),
+      cloud_(Index(kept_.size()) == whole.cloud().size()
+                 ? whole.cloud()
+                 : PointCloud(whole.cloud().nodes()(kept_, Eigen::all), whole.cloud().frame())),
+      near_(std::make_shared<const NeighborTable>(
+          cloud_.index().nearest(whole.cloud().nodes(), kMostNeighbors + 1))) {}
 
+WorkGraph NeighborSample::work_graph(Index neighbors) const {
+  const Index size = cloud_.size();
+  const Matrix weights = relative_weights(near_->squared_distances.leftCols(neighbors + 1));
   Entries entries;
   for (Node i = 0; i < size; ++i) {
     for (Index rank = 1; rank < weights.cols(); ++rank) {
-      const Node j = near->nodes(kept[i], rank);
-      const double weight = weights(kept[i], rank);
+      const Node j = near_->nodes(kept_[i], rank);
+      const double weight = weights(kept_[i], rank);
       entries.insert(entries.end(),
                      {{i, i, weight}, {j, j, weight}, {i, j, -weight}, {j, i, -weight}});
     }
   }
   const SparseMatrix stiffness = summed(size, entries);
-  const auto lift = [near, kept, weights](const Matrix& values) {
+  const auto lift = [near = near_, kept = kept_, weights](const Matrix& values) {
     Matrix lifted(weights.rows(), values.cols());
     for (Index node = 0; node < weights.rows(); ++node) {
-      lifted.row(node) = weights.row(node).lazyProduct(values(near->nodes.row(node), Eigen::all)) /
+      lifted.row(node) = weights.row(node).lazyProduct(
+                             values(near->nodes.row(node).head(weights.cols()), Eigen::all)) /
                          weights.row(node).sum();
     }
     lifted(kept, Eigen::all) = values;
     return lifted;
   };
-  return {.cloud = cloud,
-          .dimension = whole.dimension(),
+  return {.cloud = cloud_,
+          .dimension = dimension_,
           .stiffness = stiffness / stiffness.diagonal().sum(),
           .mass = Vector::Constant(size, 1 / double(size)),
           .extent = std::sqrt(double(size)),
-          .planar = whole.dimension() <= 2,
-          .labelled = places_in(kept, labelled),
-          .owner = {near->nodes.col(0).begin(), near->nodes.col(0).end()},
+          .planar = dimension_ <= 2,
+          .labelled = labelled_,
+          .owner = {near_->nodes.col(0).begin(), near_->nodes.col(0).end()},
           .lift = lift};
 }
 

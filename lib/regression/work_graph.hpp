@@ -43,9 +43,23 @@ struct Thinned {
   std::vector<Node> owner;
 };
 
-/// Joins each of the labelled nodes and about `sampled` random others to its nearest `neighbors`.
-/// Weights go by distance relative to the furthest of those, and all nodes have the same mass.
-WorkGraph neighbor_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled,
-                         Index neighbors);
+/// The labelled nodes and about `sampled` random others, and every node's nearest among them.
+class NeighborSample {
+ public:
+  static constexpr Index kMostNeighbors = 12;
+
+  NeighborSample(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled);
+
+  /// Joins each to its nearest `neighbors`. Weights go by distance relative to the furthest of
+  /// those, and all nodes have the same mass.
+  WorkGraph work_graph(Index neighbors) const;
+
+ private:
+  int dimension_;
+  std::vector<Node> kept_;
+  std::vector<Node> labelled_;
+  PointCloud cloud_;
+  std::shared_ptr<const NeighborTable> near_;
+};
 
 }  // namespace heatfold

@@ -28,6 +28,23 @@ TEST(ParallelFor, RethrowsTheEarliestFailure) {
               testing::ThrowsMessage<InputError>(testing::StrEq("40")));
 }
 
+TEST(ParallelFor, AnInnerLoopVisitsEachItemOnceAndRethrows) {
+  // The other thread has nothing to do in the outer loop, and so joins the inner one.
+  const auto inside = [](Index count, const std::function<void(Index, Index)>& body) {
+    parallel_for(2, 1, [&](Index outer, Index /*end*/) {
+      if (outer == 0) parallel_for(count, 1, body);
+    });
+  };
+  std::vector<int> visits(200'000);
+  inside(Index(visits.size()), [&](Index i, Index /*end*/) { ++visits[i]; });
+  EXPECT_THAT(visits, testing::Each(1));
+  const auto fail_late = [](Index i, Index /*end*/) {
+    if (i >= 100'000) throw InputError(std::to_string(i));
+  };
+  EXPECT_THAT([&] { inside(200'000, fail_late); },
+              testing::ThrowsMessage<InputError>(testing::StrEq("100000")));
+}
+
 TEST(Progress, AListenerThatThrowsCancelsTheWork) {
   const int before = threads();
   set_threads(1);

@@ -13,6 +13,7 @@ int threads();
 /// Calls body(begin, end) on chunks of `grain` items that cover [0, count), on all threads.
 /// The chunks do not depend on the thread count, so sums kept per chunk are repeatable.
 /// Reports progress to the open Stage, and rethrows the exception of the earliest chunk.
+/// A loop within a loop is shared with the threads that are idle.
 void parallel_for(Index count, Index grain, const std::function<void(Index, Index)>& body);
 
 /// As parallel_for, but each chunk returns a last step, and those run one at a time in the chunks'
