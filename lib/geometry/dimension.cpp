@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/denoise.hpp"
 #include "geometry/sampling.hpp"
 #include "geometry/scan_lines.hpp"
 #include "heatfold/core/dense.hpp"
@@ -103,7 +104,7 @@ LocalShape local_shape(const PointCloud& cloud) {
     const int dimension = LocalVariances(nodes, near, count).gap();
     if (dimension == 0) continue;
     const LocalShape shape = allow_for_noise(nodes, near, {dimension, count, false});
-    const Index across = dimension == 1 ? neighbors_across_scan_lines(cloud, shape.noisy) : 0;
+    const Index across = dimension == 1 ? neighbors_across_scan_lines(denoised(cloud, shape)) : 0;
     if (across == 0) return shape;
     // Noise can only be averaged over several lines.
     return {2, (shape.noisy ? 6 : 2) * across, shape.noisy};

@@ -32,14 +32,20 @@ Matrix line_directions(const Matrix& nodes, const NeighborTable& near, Index cou
   return directions;
 }
 
-/// Joins each node to the neighbours that lie ahead of it or behind it.
+/// Joins the neighbours that each lie ahead of the other or behind it. One node's word is not
+/// enough: where its line is sparse, its neighbourhood takes in the next line.
 DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const Matrix& directions) {
+  const auto in_line = [&](Node from, Node to, double squared_distance) {
+    const double along = (nodes.row(to) - nodes.row(from)).dot(directions.row(from));
+    return squared_distance - along * along <
+           0.2 * near.squared_distances(from, kLineNeighbors - 1);
+  };
   DisjointSets lines(nodes.rows());
   for (Node i = 0; i < nodes.rows(); ++i) {
-    const double width = 0.2 * near.squared_distances(i, kLineNeighbors - 1);
     for (Index j = 1; j < kLineNeighbors; ++j) {
-      const double along = (nodes.row(near.nodes(i, j)) - nodes.row(i)).dot(directions.row(i));
-      if (near.squared_distances(i, j) - along * along < width) lines.join(i, near.nodes(i, j));
+      const Node other = near.nodes(i, j);
+      const double squared = near.squared_distances(i, j);
+      if (in_line(i, other, squared) && in_line(other, i, squared)) lines.join(i, other);
     }
   }
   return lines;
@@ -47,12 +53,12 @@ DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const M
 
 }  // namespace
 
-Index neighbors_across_scan_lines(const PointCloud& cloud, bool noisy) {
+Index neighbors_across_scan_lines(const PointCloud& cloud) {
   const Matrix& nodes = cloud.nodes();
   if (nodes.cols() < 2 || nodes.rows() < 4 * kLineNeighbors) return 0;
   const NeighborTable near = cloud.index().nearest(nodes, kLineNeighbors);
-  // Few neighbours keep clear of the next line, but noise needs more.
-  const Matrix directions = line_directions(nodes, near, noisy ? kLineNeighbors : 9);
+  // Few neighbours keep clear of the next line.
+  const Matrix directions = line_directions(nodes, near, 9);
   DisjointSets lines = trace_lines(nodes, near, directions);
   const std::vector<Node> sizes = lines.sizes();
   if (*std::max_element(sizes.begin(), sizes.end()) > nodes.rows() / 4) return 0;

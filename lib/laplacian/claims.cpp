@@ -61,8 +61,10 @@ std::vector<Node> settle_pieces(Claims& claims, const std::vector<Link>& one_sid
   std::vector<Node> sizes = pieces.sizes();
   std::vector<Node> piece = pieces.labels();
   for (const Link& link : one_sided) {
-    const bool trusted = claims.enclosed[link.source] != 0 || claims.of(link.target).empty();
-    if (claims.all_trusted || (trusted && sizes[piece[link.source]] >= kSmallestPiece)) {
+    const bool enclosed = claims.enclosed[link.source] != 0 || claims.of(link.target).empty();
+    const bool large = sizes[piece[link.source]] >= kSmallestPiece;
+    if (claims.trust == Claims::Trust::kAll ||
+        (enclosed && (large || claims.trust == Claims::Trust::kEnclosed))) {
       pieces.join(link.source, link.target);
     }
   }

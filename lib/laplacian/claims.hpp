@@ -45,8 +45,10 @@ class Claims {
   Vector mass;
   /// Whether the node's neighbours surround it. Only then can its claim alone join two pieces.
   std::vector<std::uint8_t> enclosed;
-  /// Whether any claim joins two pieces.
-  bool all_trusted = false;
+  /// Which one-sided claims join two pieces: those of enclosed nodes in a large piece, those of all
+  /// enclosed nodes, or all.
+  enum class Trust { kLargePieces, kEnclosed, kAll };
+  Trust trust = Trust::kLargePieces;
 
  private:
   std::vector<std::vector<Claim>> runs_;

@@ -85,7 +85,7 @@ void require_options(const PointCloud& cloud, int dimension, const LaplacianOpti
 }
 
 WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
-  const PointCloud smooth = shape.noisy ? denoised(cloud, shape) : cloud;
+  const PointCloud smooth = denoised(cloud, shape);
   const Stage stage("building cells");
   const NeighborIndex& index = smooth.index();
   const Matrix& nodes = smooth.nodes();

@@ -45,6 +45,10 @@ class TangentCell {
     }
     cell_.measure(spread ? hole_radius_ : 0, measure_);
     collect_claims();
+    // Past a curve's end may lie another curve, or its own next turn. Those enclose nothing.
+    if (M == 1 && std::any_of(claims_.begin(), claims_.end(),
+                              [&](const Claim& claim) { return !is_adjacent(claim.target); }))
+      measure_.enclosed = false;
     // Along a wire, all the mass moves in one direction instead of M.
     if (!spread) mass_ *= M;
   }
@@ -129,7 +133,7 @@ class TangentCell {
       tangent_.setIdentity();
     } else {
       fit_tangent(offsets_, weights_, 2, tangent_);
-      if (count == kPatch) shun_other_sheets();
+      if (count <= 2 * kPatch) shun_other_sheets();
     }
     Eigen::Matrix<double, M, M> spread = Eigen::Matrix<double, M, M>::Zero();
     for (Index j = 0; j < offsets_.rows(); ++j) {
@@ -140,18 +144,22 @@ class TangentCell {
     return (spread * (M / spread.trace())).determinant() > kRound;
   }
 
-  /// sin² of the angle at which a neighbour lies off the tangent plane.
+  /// About sin² of the angle at which a neighbour lies off the tangent plane. It is less for close
+  /// neighbours, which any noise makes steep.
   double steepness(Index j) const {
-    return 1 - tangent_.lazyProduct(offsets_.row(j).transpose()).squaredNorm() /
-                   (found_[j + 1].squared_distance + 1e-300);
+    const double squared = found_[j + 1].squared_distance;
+    return (squared - tangent_.lazyProduct(offsets_.row(j).transpose()).squaredNorm()) /
+           (squared + 0.1 * radius_ * radius_ + 1e-300);
   }
 
-  /// If some neighbours lie steeply off the plane, they may have turned it. Tries planes through
-  /// the nearest nodes instead, and refits the one that most neighbours lie closely in.
+  /// Neighbours on another sheet may have turned the plane, at an edge so far that none of them
+  /// looks steep. Tries planes through the nearest nodes instead, and refits the one that most
+  /// neighbours lie closely in.
   void shun_other_sheets() {
-    Index steep = 0;
-    for (Index j = 2 * M; j < offsets_.rows(); ++j) steep += Index(steepness(j) > 0.3);
-    if (steep == 0) return;
+    double steepest = 0;
+    for (Index j = 2 * M; j < offsets_.rows(); ++j) steepest = std::max(steepest, steepness(j));
+    if (steepest < kSteep / 3) return;
+    const Tangent<M, D> plain = tangent_;
     const auto agreement = [&](double tolerance) {
       return Vector::NullaryExpr(offsets_.rows(), [&, tolerance](Index j) {
         return weights_[j] / (1 + steepness(j) / tolerance);
@@ -167,6 +175,8 @@ class TangentCell {
     }
     tangent_ = best;
     fit_tangent(offsets_, Vector(agreement(0.05).cwiseAbs2().cwiseQuotient(weights_)), 2, tangent_);
+    // If no plane holds most neighbours, it was curvature, which the plain fit averages better.
+    if (steepest < kSteep && agreement(0.02).sum() < 0.8 * weights_.sum()) tangent_ = plain;
   }
 
   /// Places a neighbour in the tangent plane, in the direction of its projection. At an angle θ
@@ -177,9 +187,14 @@ class TangentCell {
     offset_ = point(near.node) - point(node_);
     const typename Cell::Point place = tangent_.lazyProduct(offset_.transpose());
     const double squared = place.squaredNorm();
-    const double squared_height = near.squared_distance - squared;
-    if (!(squared > 1e-6 * squared_height) || squared_height > 0.3 * radius_ * radius_) return;
-    cell_.cut(place * ((2 * near.squared_distance / squared + 1) / 3), near.node);
+    double squared_height = near.squared_distance - squared;
+    const double squared_radius = radius_ * radius_;
+    // Noise makes a close neighbour far steeper than any bend within the patch could.
+    if (squared_height < kLow * squared_radius) {
+      squared_height = std::min(squared_height, squared * squared / squared_radius);
+    }
+    if (!(squared > 1e-6 * squared_height) || squared_height > kHigh * squared_radius) return;
+    cell_.cut(place * (1 + 2 * squared_height / (3 * squared)), near.node);
   }
 
   void complete_cell() {
@@ -219,6 +234,15 @@ class TangentCell {
     }
   }
 
+  /// Whether a node lies well within the patch, and in its plane but for noise.
+  bool is_adjacent(Node other) {
+    offset_ = point(other) - point(node_);
+    const double squared = offset_.squaredNorm() / (radius_ * radius_);
+    const double along =
+        tangent_.lazyProduct(offset_.transpose()).squaredNorm() / (radius_ * radius_);
+    return squared < 0.5 && squared - along < kLow;
+  }
+
   /// An edge that no simplex covers still conducts, if it is short, direct and along the plane.
   bool is_wire(int face) {
     const double squared = cell_.site(face).squaredNorm();
@@ -228,6 +252,11 @@ class TangentCell {
   }
 
   static constexpr double kWireWidth = M == 2 ? 0.03 : 0.003;
+  static constexpr double kSteep = 0.3;
+  /// Squared heights, over the patch's squared radius: the most that noise may cause, and the least
+  /// that marks another sheet.
+  static constexpr double kLow = 0.03;
+  static constexpr double kHigh = 0.3;
   static constexpr double kRound = 0.25;
 
   const Matrix& nodes_;

@@ -20,10 +20,9 @@ constexpr int kMostPolishes = 6;
 /// The most numbers in a block that is polished. Past it, more landmarks are the cheaper cure.
 constexpr double kLargestBlock = 3e8;
 
-double mean_change(const Vector& from, const Vector& to, Index first, Index count) {
+Eigen::ArrayXd changes(const Vector& from, const Vector& to, Index first, Index count) {
   return (from.segment(first, count - first).array() / to.segment(first, count - first).array() - 1)
-      .abs()
-      .mean();
+      .abs();
 }
 
 /// Inverse iteration on the full graph, until the eigenvalues stop falling.
@@ -36,7 +35,7 @@ std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Inde
     op.relax(block, eigenvalues, shift, op.relaxation_steps(shift));
     const DenseVectors relaxed(std::move(block));
     const Eigenpairs pairs = rayleigh_ritz(laplacian, relaxed);
-    const double change = mean_change(eigenvalues, pairs.values, laplacian.components(), count);
+    const double change = changes(eigenvalues, pairs.values, laplacian.components(), count).mean();
     eigenvalues = pairs.values;
     if (change < kPolished) return Modes{eigenvalues, relaxed.times(pairs.vectors)};
     block = tall_product(relaxed.values(), pairs.vectors);
@@ -77,8 +76,13 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   const Modes modes{pairs.values, lifted->times(pairs.vectors)};
 
   // The two levels are independent discretisations. Where they agree, both are right.
-  const double disagreement = mean_change(
+  const Eigen::ArrayXd differences = changes(
       undispersed(*coarse, *rough), undispersed(laplacian, modes), laplacian.components(), count);
+  // On a curve one corner can spoil the lowest modes alone, and polishing costs more than a factor.
+  if (laplacian.dimension() == 1) {
+    return (differences < kLevelsAgree).all() ? std::optional(modes) : std::nullopt;
+  }
+  const double disagreement = differences.mean();
   if (disagreement < kLevelsAgree) return modes;
   if (!(disagreement < kHopeless) || double(laplacian.cloud().size() * columns) > kLargestBlock)
     return {};

@@ -48,11 +48,13 @@ bool share_neighbor(Claims& claims, Node a, Node b) {
 /// Where two cells disagree, one that is enclosed knows better. Where the density jumps, a node on
 /// the dense side takes the sparse side for a hole; at the end of a folded sheet, a node takes the
 /// next fold for its own continuation.
-void find_amendments(Claims& claims, Node node, std::vector<Amendment>& found) {
+void find_amendments(Claims& claims, int dimension, Node node, std::vector<Amendment>& found) {
   for (Claim& claim : claims.of(node)) {
     const float reverse = claim.reverse_weight;
     if (claims.enclosed[claim.target] != 0) {
-      if (reverse == 0 && !share_neighbor(claims, node, claim.target)) {
+      // On a curve no neighbours are shared, and noise may swap the order of two close nodes.
+      const bool along_curve = dimension == 1 && claims.enclosed[node] != 0;
+      if (reverse == 0 && !along_curve && !share_neighbor(claims, node, claim.target)) {
         found.push_back({&claim, -claim.weight, node, node});
       }
     } else if ((claims.enclosed[node] != 0 || claims.of(claim.target).empty()) &&
@@ -68,7 +70,7 @@ void defer_to_enclosed(const Matrix& nodes, int dimension, Claims& claims) {
   std::vector<std::vector<Amendment>> found(chunk_count(claims.size(), kGrain));
   parallel_for(claims.size(), kGrain, [&](Index begin, Index end) {
     for (auto node = Node(begin); node < end; ++node)
-      find_amendments(claims, node, found[begin / kGrain]);
+      find_amendments(claims, dimension, node, found[begin / kGrain]);
   });
   for (const auto& some : found) {
     for (const Amendment& amendment : some) {
@@ -88,6 +90,8 @@ Claims cell_claims(const Matrix& nodes, Index widest,
                    const std::function<NeighborSource()>& make_source) {
   const CellScale scale = cell_scale<M, D>(nodes, widest, make_source());
   Claims claims(nodes.rows());
+  // Swapped nodes cut the mutual edges of a noisy curve into short runs.
+  if (M == 1) claims.trust = Claims::Trust::kEnclosed;
   parallel_for(nodes.rows(), Claims::kGrain, [&](Index begin, Index end) {
     TangentCell<M, D> cell(nodes, make_source(), scale);
     for (Index node = begin; node < end; ++node) {

@@ -65,10 +65,34 @@ Matrix sheets() {
   return changed(cube(5000, 3), [](Index i, auto p) { p[2] = 0.06 * double(i % 2); });
 }
 
+/// The outline of the unit square.
+Matrix outline() {
+  return changed(cube(20'000, 2), [](Index i, auto p) { p[i % 2] = double(i / 2 % 2); });
+}
+
+/// Half circles, each of which points at the other.
+Matrix two_moons() {
+  return changed(cube(400, 2), [](Index i, auto p) {
+    const double angle = kPi * p[0];
+    p << std::cos(angle), std::sin(angle);
+    if (i % 2 == 1) p << 1 - p[0], 0.5 - p[1];
+  });
+}
+
+Matrix random_lines(Index points, Index lines) {
+  return changed(cube(points, 2),
+                 [&](Index i, auto p) { p[1] = double(i % lines) / double(lines - 1); });
+}
+
 const std::vector<KnownShape> kKnownShapes = {
     {"Circle", [] { return sphere(2000, 1); }, sphere_eigenvalues(21, 1), 1e-4, 1},
     {"Segment", [] { return lifted(cube(2000, 1), 3); }, box_eigenvalues(8, {1}), 5e-3, 1},
     {"TightHelix", helix, box_eigenvalues(8, {20 * kPi * std::hypot(1, 0.05)}), 0.02, 1},
+    {"NoisyHelix", []() -> Matrix { return helix() + 0.01 * normal(2000, 3, 2); },
+     box_eigenvalues(8, {20 * kPi * std::hypot(1, 0.05)}), 0.02, 1},
+    {"Outline", outline, box_eigenvalues(9, {4}, true), 4e-3, 1},
+    {"TwoMoons", two_moons, box_eigenvalues(4, {kPi}).transpose().replicate(2, 1).reshaped(), 0.05,
+     1},
     {"NoisyCircle", []() -> Matrix { return sphere(2000, 1) + 0.01 * normal(2000, 2, 2); },
      sphere_eigenvalues(7, 1), 0.01, 1},
     {"TinySphere", []() -> Matrix { return 1e-9 * sphere(2000); }, 1e18 * sphere_eigenvalues(16),
@@ -96,9 +120,9 @@ const std::vector<KnownShape> kKnownShapes = {
     {"Square", [] { return cube(3000, 2); }, box_eigenvalues(12, {1, 1}), 0.025},
     {"TiltedGrid", [] { return lifted(grid(45, 45), 3); }, box_eigenvalues(12, {1, 1}), 1e-3},
     {"ScanLines", [] { return lifted(grid(400, 12), 3); }, box_eigenvalues(8, {1, 1}), 0.01},
-    {"RandomScanLines",
-     [] { return changed(cube(5000, 2), [](Index i, auto p) { p[1] = double(i % 15) / 14; }); },
-     box_eigenvalues(8, {1, 1}), 0.02},
+    {"RandomScanLines", [] { return random_lines(5000, 15); }, box_eigenvalues(8, {1, 1}), 0.02},
+    {"CloseRandomScanLines", [] { return random_lines(4000, 22); }, box_eigenvalues(8, {1, 1}),
+     0.02},
     {"JitteredScanLines",
      []() -> Matrix { return lifted(grid(400, 14), 3) + 2e-3 * normal(5600, 3, 2); },
      box_eigenvalues(8, {1, 1}), 0.1},
@@ -131,6 +155,44 @@ TEST_P(KnownShapes, GiveTheirEigenvaluesWithDefaults) {
 
 INSTANTIATE_TEST_SUITE_P(Spectrum, KnownShapes, ::testing::ValuesIn(kKnownShapes),
                          ::testing::PrintToStringParamName());
+
+TEST(Noise, OfAnySizeBelowTheSpacingLeavesASphereWhole) {
+  for (const int m : {1, 2, 3}) {
+    const Index count = 1500 * Index(m);
+    const double spacing = std::pow((m == 1   ? 2
+                                     : m == 2 ? 4
+                                              : 2 * kPi) *
+                                        kPi / double(count),
+                                    1.0 / m);
+    for (const double noise : {0.01, 0.03, 0.1, 0.2}) {
+      const Matrix points = sphere(count, m) + noise * spacing * normal(count, m + 1, 2);
+      EXPECT_LT(mean_relative_error(learn_spectrum(PointCloud(points), {.modes = 9}).eigenvalues(),
+                                    sphere_eigenvalues(9, m)),
+                m == 3 ? 8e-3 : 3e-3)
+          << m << " dimensions, " << noise << " spacings";
+    }
+  }
+}
+
+TEST(Noise, OnOneStretchDoesNotBreakACurve) {
+  Matrix points = sphere(2000, 1);
+  points += (points.col(0).array() > 0.7).cast<double>().matrix().asDiagonal() *
+            (2e-3 * normal(2000, 2, 2));
+  EXPECT_LT(mean_relative_error(learn_spectrum(PointCloud(points), {.modes = 9}).eigenvalues(),
+                                sphere_eigenvalues(9, 1)),
+            3e-3);
+}
+
+TEST(CloseSheets, AreSeldomJoinedAtTheirEdges) {
+  int joined = 0;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    // Two and a half spacings apart.
+    const Matrix points =
+        changed(cube(5000, 3, seed), [](Index i, auto p) { p[2] = 0.05 * double(i % 2); });
+    joined += int(Laplacian(PointCloud(points)).components() != 2);
+  }
+  EXPECT_LE(joined, 1);
+}
 
 /// The relative Frobenius error of H_t at t = 0.25, against its Legendre series.
 double sphere_heat_error(const LearntSpectrum& spectrum, const Matrix& points) {
