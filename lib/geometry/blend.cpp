@@ -37,10 +37,9 @@ void gradients_to_file(const Frame& frame, const Matrix& own, Matrix& file) {
   }
 }
 
-Blend::Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
-             const MatrixView* node_values, bool derivatives)
-    : cloud_(cloud),
-      graph_(graph),
+Blend::Blend(const Stencil& stencil, const Monomials& monomials, const MatrixView* node_values,
+             bool derivatives)
+    : stencil_(stencil),
       monomials_(monomials),
       node_values_(node_values),
       derivatives_(derivatives) {
@@ -64,7 +63,8 @@ const Blend::Fit& Blend::fit_of(Node node) {
   if (slot == fits_.size()) fits_.emplace_back();
   Fit& fit = fits_[slot];
   fit.node = node;
-  fit.fit(cloud_.nodes(), graph_, anchor_of(cloud_, graph_, node), monomials_);
+  const Graph& graph = stencil_.graph();
+  fit.fit(stencil_.places(), graph, anchor_of(stencil_.cloud(), graph, node), monomials_);
   if (node_values_ != nullptr) fit.coefficients(*node_values_, fit.values);
   if (derivatives_) fit.embedding.noalias() = fit.solver.lazyProduct(fit.offsets);
   return fit;
@@ -72,7 +72,7 @@ const Blend::Fit& Blend::fit_of(Node node) {
 
 const std::vector<Blend::Part>& Blend::at(const double* query, const NeighborTable& near,
                                           Index row) {
-  const Matrix& nodes = cloud_.nodes();
+  const Matrix& nodes = stencil_.places();
   const auto [count, support] = reach(near, row, monomials_.variables());
   const double softening = 0.1 * support;
   parts_.resize(count);

@@ -5,7 +5,7 @@
 
 #include "geometry/local_fit.hpp"
 #include "heatfold/geometry/dimension.hpp"
-#include "heatfold/geometry/point_cloud.hpp"
+#include "heatfold/geometry/stencil.hpp"
 
 namespace heatfold {
 
@@ -39,8 +39,8 @@ class Blend {
   };
 
   /// `node_values`, if any, are fitted. For derivatives, so are the coordinates.
-  Blend(const PointCloud& cloud, const Graph& graph, const Monomials& monomials,
-        const MatrixView* node_values, bool derivatives);
+  Blend(const Stencil& stencil, const Monomials& monomials, const MatrixView* node_values,
+        bool derivatives);
 
   /// How many of a query's nearest nodes `at` needs.
   static Index neighbors(int dimension) { return 2 * dimension + 3; }
@@ -56,8 +56,7 @@ class Blend {
  private:
   const Fit& fit_of(Node node);
 
-  const PointCloud& cloud_;
-  const Graph& graph_;
+  const Stencil& stencil_;
   const Monomials& monomials_;
   const MatrixView* node_values_;
   bool derivatives_;

@@ -104,8 +104,8 @@ bool has_slight_noise(const PointCloud& cloud, int dimension) {
 
 }  // namespace
 
-PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
-  if (!shape.noisy && !has_slight_noise(cloud, shape.dimension)) return cloud;
+std::optional<PointCloud> denoised(const PointCloud& cloud, const LocalShape& shape) {
+  if (!shape.noisy && !has_slight_noise(cloud, shape.dimension)) return {};
   const Stage stage("smoothing noise");
   const Matrix& nodes = cloud.nodes();
   const double usual = usual_thickness(cloud, shape);
@@ -128,7 +128,7 @@ PointCloud denoised(const PointCloud& cloud, const LocalShape& shape) {
       }
     });
   }
-  return {std::move(moved), cloud.frame()};
+  return PointCloud(std::move(moved), cloud.frame());
 }
 
 }  // namespace heatfold

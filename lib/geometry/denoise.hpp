@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
+
 #include "heatfold/geometry/dimension.hpp"
 
 namespace heatfold {
 
-/// The same nodes, each moved onto a quadric fitted to its neighbours if the cloud has any noise
-/// that matters. A plane would shrink the manifold by its curvature.
-PointCloud denoised(const PointCloud& cloud, const LocalShape& shape);
+/// The same nodes, each moved onto a quadric fitted to its neighbours; nothing, if the cloud has no
+/// noise that matters. A plane would shrink the manifold by its curvature.
+std::optional<PointCloud> denoised(const PointCloud& cloud, const LocalShape& shape);
 
 }  // namespace heatfold

@@ -104,7 +104,8 @@ LocalShape local_shape(const PointCloud& cloud) {
     const int dimension = LocalVariances(nodes, near, count).gap();
     if (dimension == 0) continue;
     const LocalShape shape = allow_for_noise(nodes, near, {dimension, count, false});
-    const Index across = dimension == 1 ? neighbors_across_scan_lines(denoised(cloud, shape)) : 0;
+    const Index across =
+        dimension == 1 ? neighbors_across_scan_lines(denoised(cloud, shape).value_or(cloud)) : 0;
     if (across == 0) return shape;
     // Noise can only be averaged over several lines.
     return {2, (shape.noisy ? 6 : 2) * across, shape.noisy};

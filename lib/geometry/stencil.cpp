@@ -29,7 +29,6 @@ class Evaluator {
   Evaluator(const Stencil& stencil, const Monomials& monomials, Derivatives wanted,
             Evaluation& result, Matrix* tangents)
       : frame_(stencil.cloud().frame()),
-
         wanted_(wanted),
         order_(wanted.hessian || wanted.laplacian ? 2
                                                   : int(wanted.gradient || tangents != nullptr)),
@@ -141,14 +140,20 @@ RowGroup row_group(const Interpolation& interpolation, bool gradient) {
 
 }  // namespace
 
-Stencil::Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimension, int degree)
-    : cloud_(std::move(cloud)), graph_(std::move(graph)), dimension_(dimension), degree_(degree) {
+Stencil::Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimension, int degree,
+                 std::shared_ptr<const Matrix> denoised)
+    : cloud_(std::move(cloud)),
+      graph_(std::move(graph)),
+      dimension_(dimension),
+      degree_(degree),
+      denoised_(std::move(denoised)) {
   if (degree < 0 || degree > 3) {
     throw InputError(fmt::format("a stencil's degree is {}; it must be from 0 to 3", degree));
   }
   if (dimension < 1 || dimension > std::min<Index>(kMaxDimension, cloud_.nodes().cols()) ||
-      graph_->size() != cloud_.size()) {
-    throw InputError("a stencil's graph and dimension must suit its cloud");
+      graph_->size() != cloud_.size() || places().rows() != cloud_.size() ||
+      places().cols() != cloud_.nodes().cols()) {
+    throw InputError("a stencil's graph, dimension and places must suit its cloud");
   }
 }
 
@@ -191,7 +196,7 @@ Evaluation Stencil::evaluate(const MatrixView& node_values, const LocatedQueries
     if (degree_ == 0)
       Interpolation(cloud_, *graph_, dimension_).evaluate(node_values, queries, begin, end, result);
     if (!fits_values && tangents == nullptr) return;
-    Blend blend(cloud_, *graph_, monomials, fits_values ? &node_values : nullptr,
+    Blend blend(*this, monomials, fits_values ? &node_values : nullptr,
                 derivatives || tangents != nullptr);
     Evaluator evaluate(*this, monomials, wanted, result, tangents);
     for (Index i = begin; i < end; ++i)
@@ -206,7 +211,7 @@ SparseMatrix Stencil::matrix(const MatrixView& queries, bool gradient) const {
   const LocatedQueries located = locate(queries);
   parallel_for(queries.rows(), run_length(located), [&](Index begin, Index end) {
     Interpolation interpolation(cloud_, *graph_, dimension_);
-    Blend blend(cloud_, *graph_, monomials, nullptr, gradient);
+    Blend blend(*this, monomials, nullptr, gradient);
     ChartCalculus calculus(monomials, cloud_.nodes().cols());
     for (Index i = begin; i < end; ++i) {
       const double* point = &located.points(i, 0);
@@ -248,13 +253,21 @@ Archive Stencil::save() const {
   archive.put("graph", graph_->save());
   archive.put("dimension", Index(dimension_));
   archive.put("degree", Index(degree_));
+  if (denoised_) archive.put("denoised", *denoised_);
   return archive;
 }
 
 Stencil Stencil::load(const Archive& archive) {
   return {PointCloud::load(archive.child("cloud")),
           std::make_shared<const Graph>(Graph::load(archive.child("graph"))),
-          int(archive.get<Index>("dimension")), int(archive.get<Index>("degree"))};
+          int(archive.get<Index>("dimension")), int(archive.get<Index>("degree")),
+          load_denoised(archive)};
+}
+
+std::shared_ptr<const Matrix> load_denoised(const Archive& archive) {
+  if (!archive.has("denoised")) return {};
+  Archive::require(archive.get<Matrix>("denoised").allFinite(), "denoised");
+  return std::make_shared<const Matrix>(archive.get<Matrix>("denoised"));
 }
 
 }  // namespace heatfold

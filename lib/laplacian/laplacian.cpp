@@ -17,13 +17,14 @@ namespace heatfold {
 
 struct Laplacian::Data {
   Data(PointCloud its_cloud, int its_dimension, Weighting its_weighting, int its_degree,
-       WeightedGraph weighted);
+       WeightedGraph weighted, std::shared_ptr<const Matrix> its_denoised);
 
   PointCloud cloud;
   int dimension;
   Weighting weighting;
   /// Of the stencil.
   int degree;
+  std::shared_ptr<const Matrix> denoised;
   std::shared_ptr<const Graph> graph;
   Vector weights;
   Vector mass;
@@ -32,11 +33,13 @@ struct Laplacian::Data {
 };
 
 Laplacian::Data::Data(PointCloud its_cloud, int its_dimension, Weighting its_weighting,
-                      int its_degree, WeightedGraph weighted)
+                      int its_degree, WeightedGraph weighted,
+                      std::shared_ptr<const Matrix> its_denoised)
     : cloud(std::move(its_cloud)),
       dimension(its_dimension),
       weighting(its_weighting),
       degree(its_degree),
+      denoised(std::move(its_denoised)),
       graph(std::make_shared<const Graph>(std::move(weighted.graph))),
       weights(std::move(weighted.weights)),
       mass(std::move(weighted.mass)) {
@@ -84,8 +87,7 @@ void require_options(const PointCloud& cloud, int dimension, const LaplacianOpti
       "a graph with this many neighbours");
 }
 
-WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
-  const PointCloud smooth = denoised(cloud, shape);
+WeightedGraph cell_weights(const PointCloud& smooth, const LocalShape& shape) {
   const Stage stage("building cells");
   const NeighborIndex& index = smooth.index();
   const Matrix& nodes = smooth.nodes();
@@ -113,13 +115,17 @@ Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
   Weighting weighting = options.weighting.value_or(
       cells_suit && !options.neighbors ? Weighting::kVoronoi : Weighting::kGaussian);
   WeightedGraph weighted;
+  std::shared_ptr<const Matrix> moved;
   int degree = shape.neighbors == 0 ? 0 : std::min(highest_degree(m), shape.noisy ? 2 : 3);
   if (weighting == Weighting::kVoronoi) {
-    weighted = cell_weights(cloud, shape);
+    const std::optional<PointCloud> smooth = denoised(cloud, shape);
+    weighted = cell_weights(smooth.value_or(cloud), shape);
     if (weighted.graph.targets.empty() ||
         (!options.weighting && weighted.agreement < kLeastAgreement)) {
       weighting = Weighting::kGaussian;
       degree = 1;
+    } else if (smooth) {
+      moved = std::make_shared<const Matrix>(smooth->nodes());
     }
   }
   if (weighting == Weighting::kGaussian) {
@@ -133,11 +139,12 @@ Laplacian::Laplacian(const PointCloud& cloud, const LaplacianOptions& options) {
   weighted.mass *= std::pow(cloud.frame().scale, m);
   data_ = std::make_shared<const Data>(
       cloud, m, weighting, cloud.size() < kFewestForCells ? std::min(degree, 1) : degree,
-      std::move(weighted));
+      std::move(weighted), std::move(moved));
 }
 
 Laplacian::Laplacian(const PointCloud& cloud, int dimension, Weighting weighting, Graph graph,
-                     Vector weights, Vector mass, std::optional<int> degree) {
+                     Vector weights, Vector mass, std::optional<int> degree,
+                     std::shared_ptr<const Matrix> denoised) {
   require_dimension(cloud, dimension);
   if (graph.size() != cloud.size() || mass.size() != cloud.size() || graph.targets.empty() ||
       weights.size() != Index(graph.targets.size()) || !weights.allFinite() ||
@@ -152,7 +159,7 @@ Laplacian::Laplacian(const PointCloud& cloud, int dimension, Weighting weighting
   }
   data_ = std::make_shared<const Data>(
       cloud, dimension, weighting, degree.value_or(highest_degree(dimension)),
-      WeightedGraph{std::move(graph), std::move(weights), std::move(mass)});
+      WeightedGraph{std::move(graph), std::move(weights), std::move(mass)}, std::move(denoised));
 }
 
 const PointCloud& Laplacian::cloud() const { return data_->cloud; }
@@ -191,7 +198,7 @@ SparseMatrix Laplacian::stiffness() const {
 }
 
 Stencil Laplacian::stencil(std::optional<int> degree) const {
-  return {cloud(), data_->graph, dimension(), degree.value_or(data_->degree)};
+  return {cloud(), data_->graph, dimension(), degree.value_or(data_->degree), data_->denoised};
 }
 
 std::vector<std::string> Laplacian::warnings() const {
@@ -221,6 +228,7 @@ Archive Laplacian::save() const {
   archive.put("graph", graph().save());
   archive.put("weights", weights());
   archive.put("mass", mass());
+  if (data_->denoised) archive.put("denoised", *data_->denoised);
   return archive;
 }
 
@@ -233,7 +241,8 @@ Laplacian Laplacian::load(const Archive& archive) {
           Graph::load(archive.child("graph")),
           archive.get<Vector>("weights"),
           archive.get<Vector>("mass"),
-          int(archive.get<Index>("degree"))};
+          int(archive.get<Index>("degree")),
+          load_denoised(archive)};
 }
 
 }  // namespace heatfold

@@ -144,8 +144,7 @@ class AmbientBlock {
 void add_curvature(const CloudTerm& cloud, const MatrixView& points, const Matrix& gradients,
                    TermSum& sum) {
   constexpr Index kMostNumbers = 1 << 22;
-  const PointCloud& nodes = cloud.laplacian.cloud();
-  const Frame& frame = nodes.frame();
+  const Frame& frame = cloud.laplacian.cloud().frame();
   const Index own = frame.own_dimension();
   const Index outputs = sum.values.cols();
   Derivatives wanted = derivatives_of(sum);
@@ -155,7 +154,7 @@ void add_curvature(const CloudTerm& cloud, const MatrixView& points, const Matri
   for (Index first = 0; first < points.rows(); first += step) {
     const Index count = std::min(step, points.rows() - first);
     const Evaluation bending =
-        cloud.stencil.evaluate(nodes.nodes(), points.middleRows(first, count), wanted);
+        cloud.stencil.evaluate(cloud.stencil.places(), points.middleRows(first, count), wanted);
     parallel_for(count, 256, [&](Index begin, Index end) {
       Matrix slopes;
       for (Index i = begin; i < end; ++i) {

@@ -118,6 +118,19 @@ TEST(Stencil, ReproducesACubicBetweenScanLines) {
   EXPECT_LT((found - cubic(queries)).cwiseAbs().maxCoeff(), 1e-3);
 }
 
+// f = sin θ on a circle: the gradient is cos θ along the tangent.
+TEST(Stencil, FollowsTheManifoldUnderItsNoiseAlsoOnceSaved) {
+  const Matrix points = shapes::sphere(2000, 1) + 1e-3 * shapes::normal(2000, 2, 2);
+  const Laplacian laplacian = Laplacian::load(Laplacian(PointCloud(points)).save());
+  const Stencil stencil = Stencil::load(laplacian.stencil().save());
+  const Matrix sines = node_positions(stencil).rowwise().normalized().col(1);
+  const Matrix queries = shapes::sphere(200, 1, 5);
+  Matrix gradients(200, 2);
+  gradients << -queries.col(0).cwiseProduct(queries.col(1)), queries.col(0).cwiseAbs2();
+  EXPECT_LT((stencil.evaluate(sines, queries, kEvery).gradients - gradients).norm(),
+            0.02 * gradients.norm());
+}
+
 TEST(Stencil, KeepsCloseSheetsApart) {
   const auto sheets = [](Index count, std::uint64_t seed) {
     Matrix points = shapes::cube(count, 3, seed);

@@ -25,10 +25,15 @@ struct LocatedQueries {
 /// from the cloud the values level off. Queries are in the file's coordinates.
 class Stencil {
  public:
-  /// `degree` is from 0 to 3. Degree 0 interpolates the nodes' own values.
-  Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimension, int degree);
+  /// `degree` is from 0 to 3. Degree 0 interpolates the nodes' own values. `denoised`, if given,
+  /// holds the nodes moved onto the manifold.
+  Stencil(PointCloud cloud, std::shared_ptr<const Graph> graph, int dimension, int degree,
+          std::shared_ptr<const Matrix> denoised = {});
 
   const PointCloud& cloud() const { return cloud_; }
+  const Graph& graph() const { return *graph_; }
+  /// Where the polynomials take the nodes to be, in the cloud's own frame.
+  const Matrix& places() const { return denoised_ ? *denoised_ : cloud_.nodes(); }
   int dimension() const { return dimension_; }
   int degree() const { return degree_; }
 
@@ -57,6 +62,10 @@ class Stencil {
   std::shared_ptr<const Graph> graph_;
   int dimension_;
   int degree_;
+  std::shared_ptr<const Matrix> denoised_;
 };
+
+/// The denoised nodes that a stencil or a Laplacian has saved, if any.
+std::shared_ptr<const Matrix> load_denoised(const Archive& archive);
 
 }  // namespace heatfold

@@ -30,9 +30,11 @@ class Laplacian {
  public:
   explicit Laplacian(const PointCloud& cloud, const LaplacianOptions& options = {});
 
-  /// From symmetric edge weights, in the graph's order, and masses. `degree` is the stencil's.
+  /// From symmetric edge weights, in the graph's order, and masses. `degree` and `denoised` are the
+  /// stencil's.
   Laplacian(const PointCloud& cloud, int dimension, Weighting weighting, Graph graph,
-            Vector weights, Vector mass, std::optional<int> degree = {});
+            Vector weights, Vector mass, std::optional<int> degree = {},
+            std::shared_ptr<const Matrix> denoised = {});
 
   const PointCloud& cloud() const;
   int dimension() const;
