@@ -57,7 +57,7 @@ class QuadricFit {
 };
 
 NeighborTable probe_neighbors(const PointCloud& cloud, Index count) {
-  constexpr Index kProbes = 96;
+  constexpr Index kProbes = 256;
   return cloud.index().nearest(cloud.nodes()(probe_nodes(cloud.size(), kProbes), Eigen::all),
                                count);
 }
@@ -98,8 +98,8 @@ bool has_slight_noise(const PointCloud& cloud, int dimension) {
     const double miss = quantile(narrow, fraction);
     return miss > kHarmless && quantile(wide, fraction) < most_growth * miss;
   };
-  // One noisy stretch is enough to break a curve.
-  return shows_at(0.5) || (dimension == 1 && shows_at(0.9));
+  // The noise may lie on a part of the cloud alone.
+  return shows_at(0.5) || shows_at(0.9);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const M
   };
   DisjointSets lines(nodes.rows());
   for (Node i = 0; i < nodes.rows(); ++i) {
-    for (Index j = 1; j < kLineNeighbors; ++j) {
+    for (Index j = 1; j < near.nodes.cols(); ++j) {
       const Node other = near.nodes(i, j);
       const double squared = near.squared_distances(i, j);
       if (in_line(i, other, squared) && in_line(other, i, squared)) lines.join(i, other);
@@ -56,7 +56,8 @@ DisjointSets trace_lines(const Matrix& nodes, const NeighborTable& near, const M
 Index neighbors_across_scan_lines(const PointCloud& cloud) {
   const Matrix& nodes = cloud.nodes();
   if (nodes.cols() < 2 || nodes.rows() < 4 * kLineNeighbors) return 0;
-  const NeighborTable near = cloud.index().nearest(nodes, kLineNeighbors);
+  // Twice as many bridge the gaps along a line whose points come in clumps.
+  const NeighborTable near = cloud.index().nearest(nodes, 2 * kLineNeighbors);
   // Few neighbours keep clear of the next line.
   const Matrix directions = line_directions(nodes, near, 9);
   DisjointSets lines = trace_lines(nodes, near, directions);

@@ -10,8 +10,6 @@
 namespace heatfold {
 namespace {
 
-/// A smaller piece is a stray, if the cloud has a piece several times this size.
-constexpr Node kSmallestPiece = 10;
 constexpr Index kMatchGrain = 8192;
 
 struct Link {
@@ -61,10 +59,9 @@ std::vector<Node> settle_pieces(Claims& claims, const std::vector<Link>& one_sid
   std::vector<Node> sizes = pieces.sizes();
   std::vector<Node> piece = pieces.labels();
   for (const Link& link : one_sided) {
-    const bool enclosed = claims.enclosed[link.source] != 0 || claims.of(link.target).empty();
-    const bool large = sizes[piece[link.source]] >= kSmallestPiece;
-    if (claims.trust == Claims::Trust::kAll ||
-        (enclosed && (large || claims.trust == Claims::Trust::kEnclosed))) {
+    const bool trusted = claims.enclosed(link.source) || claims.of(link.target).empty();
+    if (claims.all_trusted || claims.closure[link.source] == Closure::kInLine ||
+        (trusted && sizes[piece[link.source]] >= kSmallestPiece)) {
       pieces.join(link.source, link.target);
     }
   }

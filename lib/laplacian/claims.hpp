@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -7,11 +8,23 @@
 
 namespace heatfold {
 
+/// A smaller piece is a stray, if the cloud has a piece several times this size.
+inline constexpr Node kSmallestPiece = 10;
+
 /// An edge as one of its ends sees it.
 struct Claim {
   Node target;
   float weight;
   float reverse_weight = 0;  ///< As the other end sees it; zero if it does not.
+};
+
+/// Whether a node's neighbours surround it, which decides what its word alone counts for.
+enum class Closure : std::uint8_t {
+  kOpen,
+  kEnclosed,  ///< Its claims join other pieces to a large one.
+  /// Between close neighbours on a curve, where noise may swap the order of two nodes and leave no
+  /// mutual edge. Its claims always hold.
+  kInLine,
 };
 
 /// Every node's own view of its edges and mass, in the cloud's own units.
@@ -21,7 +34,7 @@ class Claims {
   static constexpr Index kGrain = 1024;
 
   explicit Claims(Index size)
-      : mass(size), enclosed(size), runs_((size + kGrain - 1) / kGrain), ends_(size) {}
+      : mass(size), closure(size), runs_((size + kGrain - 1) / kGrain), ends_(size) {}
 
   Index size() const { return mass.size(); }
 
@@ -43,12 +56,11 @@ class Claims {
   void pair_up();
 
   Vector mass;
-  /// Whether the node's neighbours surround it. Only then can its claim alone join two pieces.
-  std::vector<std::uint8_t> enclosed;
-  /// Which one-sided claims join two pieces: those of enclosed nodes in a large piece, those of all
-  /// enclosed nodes, or all.
-  enum class Trust { kLargePieces, kEnclosed, kAll };
-  Trust trust = Trust::kLargePieces;
+  std::vector<Closure> closure;
+  /// Whether any claim joins two pieces.
+  bool all_trusted = false;
+
+  bool enclosed(Node node) const { return closure[node] != Closure::kOpen; }
 
  private:
   std::vector<std::vector<Claim>> runs_;

@@ -68,7 +68,7 @@ WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index nei
       kFarthestLink * std::pow(std::max(1.0, double(count) / 10), 1.0 / dimension);
 
   Claims claims(cloud.size());
-  claims.trust = Claims::Trust::kAll;
+  claims.all_trusted = true;
   claims.mass = cell_volumes(near.squared_distances, dimension);
   parallel_for(cloud.size(), Claims::kGrain, [&](Index begin, Index end) {
     std::vector<Claim> row;

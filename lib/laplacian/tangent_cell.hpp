@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "geometry/tangent.hpp"
 #include "laplacian/voronoi_cell.hpp"
@@ -14,6 +15,8 @@ struct CellScale {
   Index widest;
   /// An empty ball this many times as wide as a node's neighbourhood is a hole.
   double hole_ratio;
+  /// A neighbourhood wider than this may be clutter.
+  double clutter_radius = HUGE_VAL;
 };
 
 /// Builds one node's Voronoi cell in its tangent plane, for dimension M in D coordinates.
@@ -33,8 +36,12 @@ class TangentCell {
     claims_.clear();
     mass_ = 0;
     measure_.enclosed = false;
-    if (is_aloof()) return;
-    const bool spread = find_tangent();
+    // The patch of a small piece must not reach for the rest of the cloud.
+    const size_t patch = std::min(kPatch, found_.size());
+    const size_t own = M == 1 ? patch : nodes_before_jump(2, patch);
+    if (own == patch && is_aloof()) return;
+    const bool spread = (own < patch && fit_patch(own)) || find_tangent();
+    if (is_clutter()) return;
     hole_radius_ = scale_.hole_ratio * radius_;
     cell_.reset(1.01 * hole_radius_);
     if (!spread) {
@@ -45,17 +52,29 @@ class TangentCell {
     }
     cell_.measure(spread ? hole_radius_ : 0, measure_);
     collect_claims();
-    // Past a curve's end may lie another curve, or its own next turn. Those enclose nothing.
-    if (M == 1 && std::any_of(claims_.begin(), claims_.end(),
-                              [&](const Claim& claim) { return !is_adjacent(claim.target); }))
-      measure_.enclosed = false;
     // Along a wire, all the mass moves in one direction instead of M.
     if (!spread) mass_ *= M;
+  }
+
+  /// The thickness of a node's neighbourhood, if that is wider than `radius`.
+  std::optional<double> thickness_beyond(Node node, double radius) {
+    node_ = node;
+    fetch(std::max<Index>(kPatch, scale_.narrowest));
+    if (found_.back().squared_distance < radius * radius || is_aloof()) return {};
+    fit_patch(found_.size());
+    return thickness();
   }
 
   const std::vector<Claim>& claims() const { return claims_; }
   double mass() const { return mass_; }
   bool enclosed() const { return measure_.enclosed; }
+  Closure closure() {
+    if (!enclosed()) return Closure::kOpen;
+    // Past a curve's end may lie another curve, or its own next turn.
+    const auto adjacent = [&](const Claim& claim) { return is_adjacent(claim.target); };
+    return M == 1 && std::ranges::all_of(claims_, adjacent) ? Closure::kInLine : Closure::kEnclosed;
+  }
+  double radius() const { return radius_; }
   /// The distance of the farthest corner, over the radius of the neighbourhood.
   double extent() const { return std::sqrt(cell_.squared_radius()) / radius_; }
 
@@ -92,6 +111,30 @@ class TangentCell {
     const double height =
         offset_.squaredNorm() - tangent_.lazyProduct(offset_.transpose()).squaredNorm();
     return height > offsets_.squaredNorm() / double(offsets_.rows());
+  }
+
+  /// The variance of the patch off its plane, over that along one direction in it.
+  double thickness() const {
+    const Offsets centred = offsets_.rowwise() - offsets_.colwise().mean();
+    const double along = centred.lazyProduct(tangent_.transpose()).squaredNorm();
+    return M * (centred.squaredNorm() / along - 1);
+  }
+
+  /// Whether the node's neighbours are sparse and lie in no plane. So they do on a small piece of
+  /// its own too, but there the distances jump where the piece ends.
+  bool is_clutter() {
+    if (radius_ < scale_.clutter_radius || thickness() < 0.2) return false;
+    fetch(std::max<Index>(4 * kPatch, Index(found_.size())));
+    return found_.size() > kPatch && nodes_before_jump(1.3, found_.size()) == found_.size();
+  }
+
+  /// Where, among the nearest `count`, distances first grow by a `factor` after enough nodes for a
+  /// piece. `count` if they never do.
+  size_t nodes_before_jump(double factor, size_t count) const {
+    for (size_t j = kSmallestPiece; j < count; ++j) {
+      if (found_[j].squared_distance > factor * factor * found_[j - 1].squared_distance) return j;
+    }
+    return count;
   }
 
   /// Widens the neighbourhood until it extends in M directions, as on scan lines at first it does

@@ -9,6 +9,17 @@ namespace {
 
 constexpr Index kCellProbes = 200;
 
+/// Whether the sparse nodes fill space. A sparse part of the manifold is thin but for its bends.
+template <int M, int D>
+bool has_clutter(TangentCell<M, D>& cell, Index size, double radius) {
+  std::vector<double> thicknesses;
+  for (const Node node : probe_nodes(size, 5 * kCellProbes)) {
+    if (const auto thickness = cell.thickness_beyond(node, radius))
+      thicknesses.push_back(*thickness);
+  }
+  return thicknesses.size() >= 3 && median(thicknesses) > 0.35;
+}
+
 /// Random points leave wide gaps that are not holes; in a grid a narrow gap already is one; on scan
 /// lines only a wide neighbourhood shows the surface. So the scale is set from sample cells.
 template <int M, int D>
@@ -20,15 +31,19 @@ CellScale cell_scale(const Matrix& nodes, Index widest, NeighborSource source) {
   TangentCell<M, D> cell(nodes, std::move(source), scale);
   std::vector<double> extents;
   std::vector<double> neighbors;
+  std::vector<double> radii;
   for (const Node node : probe_nodes(nodes.rows(), kCellProbes)) {
     cell.build(node);
     if (!cell.enclosed()) continue;
     extents.push_back(cell.extent());
     neighbors.push_back(double(cell.neighbors()));
+    radii.push_back(cell.radius());
   }
   if (extents.empty()) return scale;
+  const double sparse = 2.5 * median(radii);
   return {Index(quantile(neighbors, 0.3)), widest,
-          std::clamp(kHoleOverCell * quantile(extents, 0.8), 0.5, kWidestHole)};
+          std::clamp(kHoleOverCell * quantile(extents, 0.8), 0.5, kWidestHole),
+          nodes.cols() > M && has_clutter(cell, nodes.rows(), sparse) ? sparse : HUGE_VAL};
 }
 
 /// A change to a claim's weight, and the node whose mass follows it.
@@ -48,16 +63,15 @@ bool share_neighbor(Claims& claims, Node a, Node b) {
 /// Where two cells disagree, one that is enclosed knows better. Where the density jumps, a node on
 /// the dense side takes the sparse side for a hole; at the end of a folded sheet, a node takes the
 /// next fold for its own continuation.
-void find_amendments(Claims& claims, int dimension, Node node, std::vector<Amendment>& found) {
+void find_amendments(Claims& claims, Node node, std::vector<Amendment>& found) {
   for (Claim& claim : claims.of(node)) {
     const float reverse = claim.reverse_weight;
-    if (claims.enclosed[claim.target] != 0) {
-      // On a curve no neighbours are shared, and noise may swap the order of two close nodes.
-      const bool along_curve = dimension == 1 && claims.enclosed[node] != 0;
-      if (reverse == 0 && !along_curve && !share_neighbor(claims, node, claim.target)) {
+    if (claims.enclosed(claim.target)) {
+      if (reverse == 0 && claims.closure[node] != Closure::kInLine &&
+          !share_neighbor(claims, node, claim.target)) {
         found.push_back({&claim, -claim.weight, node, node});
       }
-    } else if ((claims.enclosed[node] != 0 || claims.of(claim.target).empty()) &&
+    } else if ((claims.enclosed(node) || claims.of(claim.target).empty()) &&
                claim.weight > reverse) {
       // The two views are averaged later, so this makes the enclosed one count in full.
       found.push_back({&claim, claim.weight - reverse, node, claim.target});
@@ -70,7 +84,7 @@ void defer_to_enclosed(const Matrix& nodes, int dimension, Claims& claims) {
   std::vector<std::vector<Amendment>> found(chunk_count(claims.size(), kGrain));
   parallel_for(claims.size(), kGrain, [&](Index begin, Index end) {
     for (auto node = Node(begin); node < end; ++node)
-      find_amendments(claims, dimension, node, found[begin / kGrain]);
+      find_amendments(claims, node, found[begin / kGrain]);
   });
   for (const auto& some : found) {
     for (const Amendment& amendment : some) {
@@ -90,15 +104,13 @@ Claims cell_claims(const Matrix& nodes, Index widest,
                    const std::function<NeighborSource()>& make_source) {
   const CellScale scale = cell_scale<M, D>(nodes, widest, make_source());
   Claims claims(nodes.rows());
-  // Swapped nodes cut the mutual edges of a noisy curve into short runs.
-  if (M == 1) claims.trust = Claims::Trust::kEnclosed;
   parallel_for(nodes.rows(), Claims::kGrain, [&](Index begin, Index end) {
     TangentCell<M, D> cell(nodes, make_source(), scale);
     for (Index node = begin; node < end; ++node) {
       cell.build(Node(node));
       claims.add(node, cell.claims());
       claims.mass[node] = cell.mass();
-      claims.enclosed[node] = cell.enclosed();
+      claims.closure[node] = cell.closure();
     }
   });
   return claims;

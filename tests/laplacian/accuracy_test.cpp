@@ -91,6 +91,14 @@ const std::vector<KnownShape> kKnownShapes = {
     {"NoisyHelix", []() -> Matrix { return helix() + 0.01 * normal(2000, 3, 2); },
      box_eigenvalues(8, {20 * kPi * std::hypot(1, 0.05)}), 0.02, 1},
     {"Outline", outline, box_eigenvalues(9, {4}, true), 4e-3, 1},
+    {"UnevenOutline",
+     [] {
+       return changed(cube(4000, 2), [](Index i, auto p) {
+         p = (9 * p.array()).log1p() / std::log(10);
+         p[i % 2] = double(i / 2 % 2);
+       });
+     },
+     box_eigenvalues(5, {4}, true), 0.05, 1},
     {"TwoMoons", two_moons, box_eigenvalues(4, {kPi}).transpose().replicate(2, 1).reshaped(), 0.05,
      1},
     {"NoisyCircle", []() -> Matrix { return sphere(2000, 1) + 0.01 * normal(2000, 2, 2); },
@@ -105,6 +113,20 @@ const std::vector<KnownShape> kKnownShapes = {
     {"LatitudeGrid", latitude_grid, sphere_eigenvalues(16), 3e-3},
     {"SphereInClutter", [] { return stacked(sphere(3000), 2.5 * normal(30, 3, 4)); },
      sphere_eigenvalues(9), 0.01},
+    {"SphereInDenseClutter",
+     [] { return stacked(sphere(8000), (2.4 * cube(400, 3, 4)).array() - 1.2); },
+     sphere_eigenvalues(9), 0.01},
+    {"PartlyNoisySphere",
+     [] {
+       const Matrix noise = 0.012 * normal(8000, 3, 2);
+       return changed(sphere(8000), [&](Index i, auto p) {
+         if (p[0] > 0.4) p += noise.row(i);
+       });
+     },
+     sphere_eigenvalues(9), 0.01},
+    {"CircleOfClumps",
+     []() -> Matrix { return sphere(3000, 1).replicate(3, 1) + 2e-4 * normal(9000, 2, 2); },
+     sphere_eigenvalues(7, 1), 0.01, 1},
     {"FourSpheres",
      [] {
        return changed(sphere(800).replicate(4, 1), [](Index i, auto p) {
@@ -181,6 +203,13 @@ TEST(Noise, OnOneStretchDoesNotBreakACurve) {
   EXPECT_LT(mean_relative_error(learn_spectrum(PointCloud(points), {.modes = 9}).eigenvalues(),
                                 sphere_eigenvalues(9, 1)),
             3e-3);
+}
+
+TEST(Clutter, IsNotASmallSparsePiece) {
+  for (const Index count : {12, 20, 30, 50}) {
+    const Laplacian laplacian(PointCloud(stacked(sphere(5000), sphere(count, 2, 3).array() + 5)));
+    EXPECT_EQ(laplacian.components(), 2) << count;
+  }
 }
 
 TEST(CloseSheets, AreSeldomJoinedAtTheirEdges) {
