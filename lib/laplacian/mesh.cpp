@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 
+#include "geometry/sparse_pattern.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/progress.hpp"
 
@@ -118,11 +119,9 @@ Laplacian mesh_laplacian(const MatrixView& points, const Faces& faces) {
   SparseMatrix sums(cloud.size(), cloud.size());
   sums.setFromTriplets(halves.begin(), halves.end());
 
-  Graph graph{{sums.outerIndexPtr(), sums.outerIndexPtr() + sums.rows() + 1},
-              {sums.innerIndexPtr(), sums.innerIndexPtr() + sums.nonZeros()}};
   const double scale = cloud.frame().scale;
   return {
-      cloud, 2, Weighting::kMesh, std::move(graph), sums.coeffs().matrix(), scale * scale * mass};
+      cloud, 2, Weighting::kMesh, pattern_of(sums), sums.coeffs().matrix(), scale * scale * mass};
 }
 
 }  // namespace heatfold

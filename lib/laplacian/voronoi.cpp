@@ -11,10 +11,10 @@ constexpr Index kCellProbes = 200;
 
 /// Whether the sparse nodes fill space. A sparse part of the manifold is thin but for its bends.
 template <int M, int D>
-bool has_clutter(TangentCell<M, D>& cell, Index size, double radius) {
+bool has_clutter(TangentPatch<M, D>& patch, Index size, double radius) {
   std::vector<double> thicknesses;
   for (const Node node : probe_nodes(size, 5 * kCellProbes)) {
-    if (const auto thickness = cell.thickness_beyond(node, radius))
+    if (const auto thickness = patch.thickness_beyond(node, radius))
       thicknesses.push_back(*thickness);
   }
   return thicknesses.size() >= 3 && median(thicknesses) > 0.35;
@@ -27,7 +27,7 @@ CellScale cell_scale(const Matrix& nodes, Index widest, NeighborSource source) {
   constexpr double kWidestHole = M == 1 ? 3 : 1.25;
   // For random points these make a gap that is taken for a hole about one in 10⁵.
   constexpr double kHoleOverCell = M == 1 ? 25 : M == 2 ? 1.9 : 1.4;
-  CellScale scale{0, widest, kWidestHole};
+  CellScale scale{{0, widest}, kWidestHole};
   TangentCell<M, D> cell(nodes, std::move(source), scale);
   std::vector<double> extents;
   std::vector<double> neighbors;
@@ -36,14 +36,14 @@ CellScale cell_scale(const Matrix& nodes, Index widest, NeighborSource source) {
     cell.build(node);
     if (!cell.enclosed()) continue;
     extents.push_back(cell.extent());
-    neighbors.push_back(double(cell.neighbors()));
-    radii.push_back(cell.radius());
+    neighbors.push_back(double(cell.patch().size()));
+    radii.push_back(cell.patch().radius());
   }
   if (extents.empty()) return scale;
   const double sparse = 2.5 * median(radii);
-  return {Index(quantile(neighbors, 0.3)), widest,
-          std::clamp(kHoleOverCell * quantile(extents, 0.8), 0.5, kWidestHole),
-          nodes.cols() > M && has_clutter(cell, nodes.rows(), sparse) ? sparse : HUGE_VAL};
+  const bool cluttered = nodes.cols() > M && has_clutter(cell.patch(), nodes.rows(), sparse);
+  return {{Index(quantile(neighbors, 0.3)), widest, cluttered ? sparse : HUGE_VAL},
+          std::clamp(kHoleOverCell * quantile(extents, 0.8), 0.5, kWidestHole)};
 }
 
 /// A change to a claim's weight, and the node whose mass follows it.
@@ -129,7 +129,9 @@ WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
   Claims claims = build(nodes, widest, make_source);
   claims.pair_up();
   defer_to_enclosed(nodes, dimension, claims);
-  return reconcile(std::move(claims));
+  WeightedGraph weighted = reconcile(std::move(claims));
+  if (dimension == 1) join_loose_ends(nodes, make_source(), weighted);
+  return weighted;
 }
 
 }  // namespace heatfold

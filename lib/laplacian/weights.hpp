@@ -15,6 +15,9 @@ using NeighborSource = std::function<void(Node node, Index count, std::vector<Ne
 WeightedGraph voronoi_weights(const Matrix& nodes, int dimension, Index widest,
                               const std::function<NeighborSource()>& make_source);
 
+/// Mends a curve where its cells left it broken, as at a corner where the density jumps.
+void join_loose_ends(const Matrix& nodes, const NeighborSource& source, WeightedGraph& curve);
+
 /// Gaussian weights on each node's nearest neighbours, corrected for the sampling density.
 WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index neighbors);
 

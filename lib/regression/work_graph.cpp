@@ -6,6 +6,7 @@
 #include <queue>
 
 #include "geometry/local_fit.hpp"
+#include "geometry/sparse_pattern.hpp"
 #include "heatfold/core/parallel.hpp"
 #include "heatfold/laplacian/landmarks.hpp"
 #include "regression/problem.hpp"
@@ -105,12 +106,10 @@ Laplacian merged_cells(const Laplacian& whole, const std::vector<Node>& kept,
   }
   const SparseMatrix lower = summed(mass.size(), fluxes);
   const SparseMatrix edges = lower + SparseMatrix(lower.transpose());
-  Graph graph{{edges.outerIndexPtr(), edges.outerIndexPtr() + edges.rows() + 1},
-              {edges.innerIndexPtr(), edges.innerIndexPtr() + edges.nonZeros()}};
   return {PointCloud(nodes(kept, Eigen::all), whole.cloud().frame()),
           whole.dimension(),
           whole.weighting(),
-          std::move(graph),
+          pattern_of(edges),
           edges.coeffs(),
           std::move(mass)};
 }
