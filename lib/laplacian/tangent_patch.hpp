@@ -112,7 +112,7 @@ class TangentPatch {
   /// its own too, but there the distances jump where the piece ends.
   bool is_clutter() {
     if (radius_ < scale_.clutter_radius || thickness() < 0.2) return false;
-    fetch(std::max<Index>(4 * kPatch, Index(found_.size())));
+    fetch(std::max(scale_.widest, Index(found_.size())));
     return found_.size() > kPatch && nodes_before_jump(1.3, found_.size()) == found_.size();
   }
 

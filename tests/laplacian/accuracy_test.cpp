@@ -206,7 +206,7 @@ TEST(Noise, OnOneStretchDoesNotBreakACurve) {
 }
 
 TEST(Clutter, IsNotASmallSparsePiece) {
-  for (const Index count : {12, 20, 30, 50}) {
+  for (const Index count : {12, 20, 30, 50, 100}) {
     const Laplacian laplacian(PointCloud(stacked(sphere(5000), sphere(count, 2, 3).array() + 5)));
     EXPECT_EQ(laplacian.components(), 2) << count;
   }
