@@ -1,6 +1,7 @@
 #include "geometry/product_search.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "geometry/nearest_first.hpp"
@@ -19,31 +20,41 @@ constexpr double kRecall = 0.97;
 /// A job of fewer multiplications, about a second's worth, is always done exactly.
 constexpr double kExactWork = 1e11;
 
+/// The squared distance of the empty places in a panel.
+constexpr float kNoPoint = std::numeric_limits<float>::infinity();
+
 FloatMatrix narrowed(const MatrixView& points) {
   return points.cwiseMax(-1e15).cwiseMin(1e15).cast<float>();
 }
 
-/// The nearest of the points offered so far.
-struct Candidates {
-  std::vector<Neighbor> found;
-  float bound = std::numeric_limits<float>::infinity();
-
-  void offer(const float* squared_distances, const std::vector<Node>& nodes, Index count) {
-    for (size_t j = 0; j < nodes.size(); ++j) {
-      // Nearly all are too far, and a vector minimum passes over sixteen at once.
-      while (j + 16 < nodes.size() &&
-             Eigen::Map<const Eigen::Array<float, 16, 1>>(squared_distances + j).minCoeff() > bound)
-        j += 16;
-      if (squared_distances[j] > bound) continue;
-      found.push_back({squared_distances[j], nodes[j]});
-      if (Index(found.size()) < 2 * count) continue;
-      keep_nearest(found, count);
-      bound = float(found.back().squared_distance);
-    }
-  }
-};
-
 }  // namespace
+
+/// The nearest of the points offered so far.
+class ProductSearch::Candidates {
+ public:
+  explicit Candidates(Index count) : count_(count) { found.reserve(2 * count + kTileWidth); }
+
+  void offer(const TileRow& squared_distances, const Panel& panel) {
+    std::uint32_t near = 0;
+#pragma omp simd reduction(| : near)
+    for (int j = 0; j < kTileWidth; ++j)
+      near |= std::uint32_t(squared_distances.data()[j] < bound_) << j;
+    if (near == 0) return;
+    for (; near != 0; near &= near - 1) {
+      const int j = std::countr_zero(near);
+      found.push_back({squared_distances[j], panel.nodes[j]});
+    }
+    if (Index(found.size()) < 2 * count_) return;
+    keep_nearest(found, count_);
+    bound_ = float(found.back().squared_distance);
+  }
+
+  std::vector<Neighbor> found;
+
+ private:
+  Index count_;
+  float bound_ = kNoPoint;
+};
 
 ProductSearch::ProductSearch(const Matrix& points) : points_(points) {
   const Index count = std::min(chunk_count(points.rows(), kCellSize), kMostCells);
@@ -63,25 +74,36 @@ ProductSearch::ProductSearch(const Matrix& points) : points_(points) {
     const Cells cell = nearest_cells(narrowed(points.middleRows(begin, end - begin)), 1);
     std::copy_n(cell.data(), cell.size(), &cell_of_node_[begin]);
   });
-  members_.resize(count);
-  for (Node node = 0; node < points.rows(); ++node) members_[cell_of_node_[node]].push_back(node);
-  offsets_.resize(count);
-
+  cell_sizes_.resize(count);
+  panels_.resize(count);
+  for (Node node = 0; node < points.rows(); ++node) {
+    std::vector<Panel>& panels = panels_[cell_of_node_[node]];
+    if (cell_sizes_[cell_of_node_[node]]++ % kTileWidth == 0) panels.emplace_back();
+    panels.back().nodes[panels.back().size++] = node;
+  }
   parallel_for(count, 1, [&](Index cell, Index /*end*/) {
-    offsets_[cell] =
-        narrowed(points(members_[cell], Eigen::all).rowwise() - centres_.row(cell).cast<double>());
+    for (Panel& panel : panels_[cell]) {
+      panel.offsets.assign(points.cols(), TileRow::Zero());
+      for (Index j = 0; j < panel.size; ++j) {
+        const FloatMatrix offset =
+            narrowed(points.row(panel.nodes[j]) - centres_.row(cell).cast<double>());
+        for (Index a = 0; a < points.cols(); ++a) panel.offsets[a][j] = offset(0, a);
+      }
+    }
   });
   exact_ = plan(count, points.cols());
 }
 
 ProductSearch::Plan ProductSearch::plan(Index visited, Index axes) const {
-  Plan result{visited, axes, std::vector<Eigen::RowVectorXf>(cells())};
-  const Index rest = points_.cols() - axes;
+  Plan result{visited, axes, std::vector<std::vector<TileRow>>(cells())};
   parallel_for(cells(), 1, [&](Index cell, Index /*end*/) {
-    const FloatMatrix& offsets = offsets_[cell];
-    result.squared_norms[cell] =
-        offsets.leftCols(axes).rowwise().squaredNorm() +
-        (offsets.rightCols(rest).rowwise() + centres_.row(cell).tail(rest)).rowwise().squaredNorm();
+    for (const Panel& panel : panels_[cell]) {
+      TileRow sum = TileRow::Zero();
+      for (Index a = 0; a < points_.cols(); ++a)
+        sum += (panel.offsets[a] + (a < axes ? 0 : centres_(cell, a))).square();
+      sum.tail(kTileWidth - panel.size) = kNoPoint;
+      result.squared_norms[cell].push_back(sum);
+    }
   });
   return result;
 }
@@ -130,6 +152,34 @@ ProductSearch::Plan ProductSearch::rough_plan(const MatrixView& queries, Index c
   return plan(visited, points_.cols());
 }
 
+/// |q − p|² = |q|² + |p|² − 2q·p, about the cell's centre. Nearly all of a tile is too far, so it
+/// is compared at once and never stored, as the result of a BLAS product would be.
+void ProductSearch::visit(Index cell, const MatrixView& queries, std::span<const Node> visitors,
+                          const Plan& plan, std::vector<Candidates>& candidates) const {
+  const auto count = Index(visitors.size());
+  const RowVector centre = centres_.row(cell).head(plan.axes).cast<double>();
+  FloatMatrix factors(chunk_count(count, kTileHeight) * kTileHeight, plan.axes);
+  factors.bottomRows(factors.rows() - count).setZero();
+  for (Index i = 0; i < count; ++i) {
+    const auto offset = queries.row(visitors[i]).head(plan.axes) - centre;
+    factors.row(i) = (-2 * offset.cwiseMax(-1e15).cwiseMin(1e15)).cast<float>();
+  }
+  const Eigen::VectorXf squared_norms = factors.rowwise().squaredNorm() / 4;
+  for (size_t p = 0; p < panels_[cell].size(); ++p) {
+    const Panel& panel = panels_[cell][p];
+    for (Index first = 0; first < count; first += kTileHeight) {
+      Tile tile;
+      for (int r = 0; r < kTileHeight; ++r)
+        tile[r] = plan.squared_norms[cell][p] + squared_norms[first + r];
+      for (Index a = 0; a < plan.axes; ++a) {
+        for (int r = 0; r < kTileHeight; ++r) tile[r] += factors(first + r, a) * panel.offsets[a];
+      }
+      for (int r = 0; r < kTileHeight && first + r < count; ++r)
+        candidates[visitors[first + r]].offer(tile[r], panel);
+    }
+  }
+}
+
 void ProductSearch::search(const MatrixView& queries, const Plan& plan, Index first_row,
                            NeighborTable& table) const {
   const Index count = table.nodes.cols();
@@ -141,33 +191,21 @@ void ProductSearch::search(const MatrixView& queries, const Plan& plan, Index fi
     Index met = 0;
     for (Index j = 0; j < plan.visited; ++j) {
       visitors[(j == 0 ? 0 : cells()) + ranked(i, j)].push_back(i);
-      met += Index(members_[ranked(i, j)].size());
+      met += cell_sizes_[ranked(i, j)];
     }
     for (Node cell = 0; cell < cells() && met < count; ++cell) {
       if ((ranked.row(i).array() != cell).all()) visitors[cells() + cell].push_back(i);
     }
   }
-  std::vector<Candidates> candidates(queries.rows());
-  FloatMatrix moved;
-  FloatMatrix products;
+  std::vector<Candidates> candidates;
+  candidates.reserve(queries.rows());
+  for (Index i = 0; i < queries.rows(); ++i) candidates.emplace_back(kept);
   for (Index turn = 0; turn < 2 * cells(); ++turn) {
-    const Index cell = turn % cells();
-    const RowVector centre = centres_.row(cell).head(plan.axes).cast<double>();
-    for (size_t first = 0; first < visitors[turn].size() && !members_[cell].empty(); first += 256) {
-      moved.resize(Index(std::min<size_t>(256, visitors[turn].size() - first)), plan.axes);
-      const Node* some = &visitors[turn][first];
-      for (Index i = 0; i < moved.rows(); ++i) {
-        moved.row(i) = (queries.row(some[i]).head(plan.axes) - centre)
-                           .cwiseMax(-1e15)
-                           .cwiseMin(1e15)
-                           .cast<float>();
-      }
-      products.noalias() = moved * offsets_[cell].leftCols(plan.axes).transpose();
-      for (Index i = 0; i < moved.rows(); ++i) {
-        products.row(i) =
-            (plan.squared_norms[cell] - 2 * products.row(i)).array() + moved.row(i).squaredNorm();
-        candidates[some[i]].offer(products.row(i).data(), members_[cell], kept);
-      }
+    constexpr size_t kAtOnce = 128;
+    for (std::span<const Node> rest = visitors[turn]; !rest.empty();) {
+      const size_t some = std::min(kAtOnce, rest.size());
+      visit(turn % cells(), queries, rest.first(some), plan, candidates);
+      rest = rest.subspan(some);
     }
   }
   for (Index i = 0; i < queries.rows(); ++i) {

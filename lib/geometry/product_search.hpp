@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/tile.hpp"
 #include "heatfold/geometry/neighbors.hpp"
 
 namespace heatfold {
@@ -20,28 +21,39 @@ class ProductSearch {
  private:
   using Cells = Eigen::Matrix<Node, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+  /// As many points of a cell as a tile is wide. Their offsets from its centre, which are small and
+  /// so keep their digits, lie side by side, coordinate after coordinate.
+  struct Panel {
+    std::array<Node, kTileWidth> nodes{};
+    Index size = 0;
+    std::vector<TileRow> offsets;
+  };
+
   struct Plan {
     Index visited;
     /// The coordinates that enter the products. Of the others only the norms count.
     Index axes;
-    std::vector<Eigen::RowVectorXf> squared_norms;
+    /// For each cell and panel.
+    std::vector<std::vector<TileRow>> squared_norms;
   };
+
+  class Candidates;
 
   Index cells() const { return centres_.rows(); }
   /// For each query, the `count` cells with the nearest centres, nearest first.
   Cells nearest_cells(const FloatMatrix& queries, Index count) const;
   Plan plan(Index visited, Index axes) const;
   Plan rough_plan(const MatrixView& queries, Index count) const;
+  void visit(Index cell, const MatrixView& queries, std::span<const Node> visitors,
+             const Plan& plan, std::vector<Candidates>& candidates) const;
   void search(const MatrixView& queries, const Plan& plan, Index first_row,
               NeighborTable& table) const;
 
   const Matrix& points_;
   FloatMatrix centres_;
   std::vector<Node> cell_of_node_;
-  /// Cell c holds the nodes members_[c]. Their offsets from its centre, which are small and so keep
-  /// their digits, are the rows of offsets_[c].
-  std::vector<std::vector<Node>> members_;
-  std::vector<FloatMatrix> offsets_;
+  std::vector<Index> cell_sizes_;
+  std::vector<std::vector<Panel>> panels_;
   Plan exact_;
 };
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <array>
 
+#include "core/tile.hpp"
 #include "geometry/halo.hpp"
 #include "heatfold/core/parallel.hpp"
 #include "laplacian/block_operator.hpp"
@@ -11,11 +11,6 @@ namespace {
 
 constexpr Index kRitzRun = 2048;
 constexpr int kRitzLanes = BlockOperator::kLanes;
-
-/// Two vector registers wide, and as high as takes half of all the registers.
-constexpr int kTileWidth = 2 * Eigen::internal::packet_traits<float>::size;
-constexpr int kTileHeight = kTileWidth == 32 ? 8 : 4;
-using TileRow = Eigen::Array<float, 1, kTileWidth>;
 
 /// Sums BᵀSB and BᵀMB over runs of nodes, from the rows of B on each run and around it.
 class Projection {
@@ -84,7 +79,7 @@ class Projection {
       const Index end = std::min(right.rows(), begin + kSlab);
       for (Index column = 0; column < sum.cols(); column += kTileWidth) {
         for (Index row = column; row < sum.rows(); row += kTileHeight) {
-          std::array<TileRow, kTileHeight> tile;
+          Tile tile;
           tile.fill(TileRow::Zero());
           for (Index i = begin; i < end; ++i) {
             const TileRow factors = right.row(i).segment<kTileWidth>(column);
