@@ -10,17 +10,30 @@ namespace {
 
 constexpr int kHighestOrder = 12;
 
+/// About the prior variance of a node given all the others: one over the diagonal of the kernel's
+/// inverse, M (M⁻¹B)^p. It is averaged over each neighbourhood, since it vanishes at a close pair.
+Vector variances_between_nodes(const WorkGraph& graph, const MaternShape& shape) {
+  const Eigen::ArrayXd mass = graph.mass;
+  const Eigen::ArrayXd stiffness = Vector(graph.stiffness.diagonal());
+  const Vector own = (1 + stiffness / (shape.shift * mass)).pow(-shape.order) / mass;
+  SparseMatrix around = graph.stiffness;
+  around.coeffs().setOnes();
+  return (around * own).cwiseQuotient((around * Vector::Ones(own.size())).cwiseMax(1));
+}
+
 Candidate graph_candidate(const std::shared_ptr<const WorkGraph>& graph, const GraphFit& fitted) {
   Candidate candidate{.validation = fitted.validation, .freedom = fitted.freedom};
   candidate.add_to = [graph, fitted](Model::Parts& parts, const Vector& weights) {
     const auto [values, draws] = fitted.posterior();
     NodeErrors errors(graph->stiffness, graph->cloud, graph->dimension);
-    errors.add(draws);
-    add_node_fit(
-        parts,
-        {graph->lift(values), errors.variances()(graph->owner, Eigen::all) / double(draws.cols()),
-         fitted.validation.amplitude},
-        weights);
+    errors.add(Matrix(draws / std::sqrt(double(draws.cols()))));
+    // A label without noise pins its own node, but not the points beside it that share its
+    // variance.
+    errors.raise_to(variances_between_nodes(*graph, fitted.shape));
+    add_node_fit(parts,
+                 {graph->lift(values), errors.variances()(graph->owner, Eigen::all),
+                  fitted.validation.amplitude},
+                 weights);
   };
   return candidate;
 }

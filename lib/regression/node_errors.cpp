@@ -58,6 +58,12 @@ void NodeErrors::add(const Rows& errors) {
   });
 }
 
+void NodeErrors::raise_to(const Vector& least) {
+  const Vector slopes = gradient_scale_.cwiseProduct(stiffness_.diagonal()).cwiseProduct(least);
+  variances_.col(0) = variances_.col(0).cwiseMax(least);
+  variances_.col(1) = variances_.col(1).cwiseMax(slopes);
+}
+
 void add_node_fit(Model::Parts& parts, const NodeFit& fitted, const Vector& weights) {
   const auto& [values, variances, amplitude] = fitted;
   CloudTerm& cloud = *parts.cloud;

@@ -19,6 +19,8 @@ class NodeErrors {
   void add(const Matrix& errors);
   /// The same for functions that are too large to hold at all nodes.
   void add(const Rows& errors);
+  /// Raises the variances to those of independent errors at the nodes, where these are larger.
+  void raise_to(const Vector& least);
 
   /// A row for each node: the value's variance, and the gradient's summed over directions.
   const Matrix& variances() const { return variances_; }

@@ -140,6 +140,12 @@ class HoldOut {
     return (targets_ - system.fit(targets_, iterations))(held_, Eigen::all);
   }
 
+  /// The posterior's variances at the labels that are held out.
+  Vector latent(double regularization) const {
+    const RidgeSystem system(shifted_, mass_, shares_, regularization, planar_);
+    return system.error_draws(regularization)(held_, Eigen::all).cwiseAbs2().rowwise().mean();
+  }
+
  private:
   bool planar_;
   SparseMatrix shifted_;
@@ -166,6 +172,7 @@ Validation validate_on_patches(const HoldOut& patches, double balance, int itera
                                                   : descend(cost, 2, -6, 16, 2).place;
   Validation result{.residuals = tried[best],
                     .regularization = Vector::Constant(problem.outputs(), regularization(best))};
+  result.latent = patches.latent(regularization(best));
   result.curve = {.regularization = Vector(tried.size()),
                   .rmse = Matrix(tried.size(), problem.outputs())};
   Index row = 0;
@@ -196,8 +203,6 @@ GraphFit fit_by_sparse_solve(const WorkGraph& graph, const MaternRange& range,
       system.fit(labels.targets, iterations), system.error_draws(regularization));
   const Vector variances = posterior->second.cwiseAbs2().rowwise().mean();
   const double freedom = labels.shares.dot(variances) / regularization;
-  const double unexplained = std::max(1 - freedom / double(problem.size()), 0.05);
-  validation.latent = Vector(variances(graph.labelled))(problem.validated) / unexplained;
   // A held-out residual has the variance s (latent + λ/share), which gives the amplitude s.
   const Vector shares = problem.shares(problem.validated);
   const double expected = (validation.latent.array() + regularization / shares.array()).mean();

@@ -91,6 +91,42 @@ INSTANTIATE_TEST_SUITE_P(Model, EveryModel,
                                          "dual"),
                          [](const auto& way) { return way.param; });
 
+/// Waves of every length, with no noise: a fit interpolates them, and its labels have no variance.
+Matrix rough(const Matrix& points) {
+  Random random(5);
+  Matrix sum = Matrix::Zero(points.rows(), 1);
+  for (int wave = 0; wave < 200; ++wave) {
+    const double frequency = std::exp(4 * random.uniform());
+    const Vector direction = Vector::NullaryExpr(points.cols(), [&] { return random.normal(); });
+    sum.array() +=
+        (frequency * (points * direction).array() + wave).cos() / std::pow(frequency, 0.6);
+  }
+  return sum;
+}
+
+TEST(Model, ErrorBarsHoldBetweenLabelsThatHaveNoNoise) {
+  const Matrix queries = sphere_points(2000, 9);
+  for (const auto& [points, labels] : {std::pair{1000, 1000}, {8000, 8000}, {8000, 4000}}) {
+    const Matrix cloud = sphere_points(points, 1);
+    Matrix targets = rough(cloud);
+    targets.bottomRows(points - labels).setConstant(NAN);
+    const Prediction result =
+        fit(cloud, targets, {.kernel = KernelChoice::kMatern}).evaluate(queries, {.std = true});
+    EXPECT_NEAR(coverage(result.values - rough(queries), result.std), 0.945, 0.04) << labels;
+  }
+}
+
+TEST(Model, ErrorBarsHoldAtTheNodesThatAThinnedGraphLeavesOut) {
+  const Matrix cloud = sphere_points(20'000, 1);
+  Matrix targets = rough(cloud);
+  targets.bottomRows(19'000).setConstant(NAN);
+  const Prediction result =
+      fit(cloud, targets, {.kernel = KernelChoice::kMatern}).evaluate(cloud, {.std = true});
+  const Matrix errors = result.values - rough(cloud);
+  EXPECT_NEAR(coverage(errors, result.std), 0.945, 0.04);
+  EXPECT_LT(errors.cwiseQuotient(result.std).cwiseAbs().maxCoeff(), 8);
+}
+
 TEST(Model, FlagsAndFadesFarQueriesAndUnlabelledPieces) {
   Example data = wave_on_sphere(1600, 200, 0.05);
   data.points.bottomRows(600).col(0).array() += 5;
