@@ -5,14 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/sampling.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "regression/blind_spots.hpp"
 
 namespace heatfold {
 namespace {
 
-/// Scales the error bars so that the held-out residuals, over their predicted deviations, have a
-/// mean square of 1. The residuals of few labels flatter a fit that was tuned on them.
+/// Scales the variances so that the held-out residuals, over their predicted deviations, have a
+/// mean square of 1. The residuals of few labels flatter a fit that was tuned on them. If more than
+/// a twentieth of them then lie outside their 95 % intervals, the error bars widen further.
 void calibrate(Model::Parts& parts, const std::vector<Candidate>& candidates, const Matrix& weights,
                const LabelFacts& facts) {
   constexpr double kTunedParameters = 6;
@@ -24,17 +26,21 @@ void calibrate(Model::Parts& parts, const std::vector<Candidate>& candidates, co
     latent += validation.latent * weights.row(k).cwiseProduct(validation.amplitude.transpose());
     noise += weights.row(k).cwiseProduct(validation.noise.transpose());
   }
-  parts.calibration.resize(noise.size());
+  RowVector by_mean(noise.size());
+  RowVector by_tail(noise.size());
   for (Index t = 0; t < noise.size(); ++t) {
     const Eigen::ArrayXd expected =
         latent.col(t).array().min(kLargestVariance * facts.variance[t]) +
         noise[t] / facts.validated_shares.array();
-    const double ratio =
-        (expected > 0).select(residuals.col(t).array().square() / expected, 0).mean();
-    parts.calibration[t] = ratio * (1 + kTunedParameters / facts.count);
+    const Vector squares = (1 + kTunedParameters / facts.count) *
+                           (expected > 0).select(residuals.col(t).array().square() / expected, 0);
+    by_mean[t] = squares.mean();
+    by_tail[t] = quantile({squares.begin(), squares.end()}, 0.95) / (1.96 * 1.96);
   }
-  parts.noise_variance =
-      parts.calibration.cwiseProduct(noise) / facts.typical_share + facts.scatter;
+  noise /= facts.typical_share;
+  parts.summary.noise = (by_mean.cwiseProduct(noise) + facts.scatter).cwiseSqrt();
+  parts.calibration = by_mean.cwiseMax(by_tail);
+  parts.noise_variance = parts.calibration.cwiseProduct(noise) + facts.scatter;
 }
 
 /// The softmax's scale that best predicts the held-out classes. Each counts as slightly
@@ -168,7 +174,6 @@ void add_candidates(Model::Parts& parts, const std::vector<Candidate>& candidate
   parts.mean = facts.mean;
   parts.prior_variance = facts.variance;
   calibrate(parts, candidates, weights, facts);
-  summary.noise = parts.noise_variance.cwiseSqrt();
   summary.verdict = verdict_on(summary, facts.variance + facts.scatter);
   if (facts.count < 10) {
     summary.warnings.push_back(fmt::format(
