@@ -62,6 +62,12 @@ Matrix side_by_side(std::initializer_list<MatrixView> blocks) {
   return joined;
 }
 
+Matrix cross_product(const MatrixView& a) {
+  Matrix lower = Matrix::Zero(a.cols(), a.cols());
+  if (a.size() > 0) lower.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
+  return lower.selfadjointView<Eigen::Lower>();
+}
+
 Eigenpairs symmetric_eigen(Matrix a) { return divide_and_conquer(std::move(a), nullptr); }
 
 Eigenpairs symmetric_eigen(Matrix a, Matrix b) {

@@ -17,10 +17,10 @@ constexpr Index kMaxTurnedDimension = 2048;
 /// rounding of single precision, or of seven printed digits.
 constexpr double kNegligibleExtent = 3e-7;
 
-Matrix principal_axes(const Matrix& centred) {
+Matrix principal_axes(Matrix centred, double scale) {
   // Shrinking the far rows keeps a stray from drowning every other direction in rounding.
-  const Matrix tamed = centred.rowwise().norm().cwiseMax(1).cwiseInverse().asDiagonal() * centred;
-  const Eigenpairs pairs = symmetric_eigen(tamed.transpose() * tamed);
+  for (auto row : centred.rowwise()) row *= 1 / std::max(scale, row.norm());
+  const Eigenpairs pairs = symmetric_eigen(cross_product(centred));
   const double floor = kNegligibleExtent * kNegligibleExtent * pairs.values.sum();
   const Index spanned = (pairs.values.array() > floor).count();
   // Dropping a few of many axes saves less than it costs to check each point against the rest.
@@ -32,9 +32,11 @@ Matrix principal_axes(const Matrix& centred) {
 
 Frame Frame::around(const MatrixView& sample) {
   Frame frame{.origin = RowVector(sample.cols())};
-  for (Index a = 0; a < sample.cols(); ++a) {
-    frame.origin[a] = median({sample.col(a).begin(), sample.col(a).end()});
-  }
+  parallel_for(sample.cols(), 16, [&](Index begin, Index end) {
+    const Eigen::MatrixXd columns = sample.middleCols(begin, end - begin);
+    for (Index a = 0; a < columns.cols(); ++a)
+      frame.origin[begin + a] = median({columns.col(a).begin(), columns.col(a).end()});
+  });
   Matrix centred = sample.rowwise() - frame.origin;
   const Vector radii = centred.rowwise().norm();
   frame.scale = quantile({radii.begin(), radii.end()}, 0.9);
@@ -48,7 +50,7 @@ Frame Frame::around(const MatrixView& sample) {
     const RowVector near = (radii.array() <= frame.scale).cast<double>();
     frame.origin += near * centred / near.sum();
     centred = sample.rowwise() - frame.origin;
-    frame.axes = principal_axes(centred / frame.scale);
+    frame.axes = principal_axes(std::move(centred), frame.scale);
   }
   return frame;
 }

@@ -75,14 +75,14 @@ class Gathered {
   std::vector<Neighbor>& found_;
 };
 
+constexpr int kLeaf = 24;
+
 /// nanoflann asks for the bound once at each leaf, and once at each branch that it might skip.
 struct CountingGathered : Gathered {
-  using Gathered::Gathered;
-  double worstDist() const {
-    ++visits;
-    return Gathered::worstDist();
-  }
-  mutable Index visits = 0;
+  double worstDist() const { return (effort += kLeaf / 4) > most ? -1 : Gathered::worstDist(); }
+
+  Index most;
+  mutable Index effort = 0;
 };
 
 /// A result set for all the points within a fixed bound. It stops the search at one too many.
@@ -135,8 +135,6 @@ std::vector<Index> widest_axes(const Matrix& points) {
   axes.resize(kIndexedAxes);
   return axes;
 }
-
-constexpr int kLeaf = 24;
 
 /// A tree over a run of rows, and their bounding box.
 template <int D>
@@ -215,11 +213,11 @@ class Tree final : public KdTree {
     }
   }
 
-  Index effort(const double* query, Index count) const override {
+  Index effort(const double* query, Index count, Index most) const override {
     std::vector<Neighbor> found;
-    CountingGathered set(count, kUnbounded, found);
+    CountingGathered set{{count, kUnbounded, found}, most};
     search(query, set);
-    return set.visits * kLeaf / 4;
+    return set.effort;
   }
 
  private:

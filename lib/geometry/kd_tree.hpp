@@ -19,8 +19,8 @@ class KdTree {
   virtual void measure(const double* query, std::span<const Node> nodes,
                        std::vector<Neighbor>& found) const = 0;
 
-  /// How many points a search for `count` neighbours looks at.
-  virtual Index effort(const double* query, Index count) const = 0;
+  /// How many points a search for `count` neighbours looks at. It stops soon after `most`.
+  virtual Index effort(const double* query, Index count, Index most) const = 0;
 };
 
 }  // namespace heatfold

@@ -26,9 +26,9 @@ class NeighborIndex::Search {
   explicit Search(const Matrix& points) : tree(KdTree::over(points)), points_(points) {
     if (points.cols() < kFewCoordinates) return;
     const std::vector<Node> probes = probe_nodes(points.rows(), 8);
-    Index effort = 0;
-    for (const Node node : probes) effort += tree->effort(points.row(node).data(), 16);
-    tree_suffices = kProductAdvantage * effort <= Index(probes.size()) * points.rows();
+    Index spare = Index(probes.size()) * points.rows() / kProductAdvantage;
+    for (const Node node : probes) spare -= tree->effort(points.row(node).data(), 16, spare);
+    tree_suffices = spare >= 0;
   }
 
   const ProductSearch& products() const {

@@ -17,8 +17,8 @@ constexpr Index kMostCells = 2048;
 constexpr Index kSpare = 4;
 constexpr double kCellRecall = 0.98;
 constexpr double kRecall = 0.97;
-/// A job of fewer multiplications, about a second's worth, is always done exactly.
-constexpr double kExactWork = 1e11;
+/// A job of fewer multiplications, about a tenth of a second's worth, is always done exactly.
+constexpr double kExactWork = 1.5e10;
 
 /// The squared distance of the empty places in a panel.
 constexpr float kNoPoint = std::numeric_limits<float>::infinity();

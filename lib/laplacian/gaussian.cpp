@@ -23,9 +23,19 @@ Vector cell_volumes(const Matrix& squared_distances, int dimension) {
   return volumes * (ball_volume(dimension) * 2 / (count * (count - 1)));
 }
 
+/// Of an edge, which one of its ends has listed. In many coordinates that is quicker than
+/// measuring.
+double squared_length(const NeighborTable& near, Node from, Node to) {
+  for (Index rank = 0; rank < near.nodes.cols(); ++rank) {
+    if (near.nodes(from, rank) == to) return near.squared_distances(from, rank);
+  }
+  const auto listed = near.nodes.row(to);
+  return near.squared_distances(to, std::find(listed.begin(), listed.end(), from) - listed.begin());
+}
+
 /// Scales the weights to w_ij a_i a_j, so that Σ_j w_ij |x_i − x_j|² = 2m M_i at every node: the
 /// condition for the Laplacian of |x|² to be 2m.
-void calibrate(const Matrix& nodes, int dimension, WeightedGraph& result) {
+void calibrate(const NeighborTable& near, int dimension, WeightedGraph& result) {
   const Graph& graph = result.graph;
   const auto each_node = [&](const auto& body) {
     parallel_for(graph.size(), 2048, [&](Index begin, Index end) {
@@ -35,7 +45,7 @@ void calibrate(const Matrix& nodes, int dimension, WeightedGraph& result) {
   Vector moments(result.weights.size());
   each_node([&](Index i, Index first, Index last) {
     for (Index e = first; e < last; ++e) {
-      moments[e] = result.weights[e] * (nodes.row(i) - nodes.row(graph.targets[e])).squaredNorm();
+      moments[e] = result.weights[e] * squared_length(near, Node(i), graph.targets[e]);
     }
   });
   Vector scale = result.mass;
@@ -87,7 +97,7 @@ WeightedGraph gaussian_weights(const PointCloud& cloud, int dimension, Index nei
   });
   claims.pair_up();
   WeightedGraph result = reconcile(std::move(claims));
-  calibrate(cloud.nodes(), dimension, result);
+  calibrate(near, dimension, result);
   return result;
 }
 

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
+#include "core/tile.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
 #include "heatfold/core/parallel.hpp"
@@ -17,6 +19,7 @@ namespace heatfold {
 /// PAPᵀ = LLᵀ
 struct SparseCholesky::Factor {
   using Long = SuiteSparse_long;
+  static constexpr int kWidestGroup = kTileHeight;
 
   Factor() {
     cholmod_l_start(&common);
@@ -80,10 +83,10 @@ struct SparseCholesky::Factor {
     };
     for (size_t j = 0; j < columns.size(); j += groups.back()) {
       size_t width = 1;
-      while (width < 4 && j + width < columns.size() &&
+      while (width < kWidestGroup && j + width < columns.size() &&
              continues(columns[j + width - 1], columns[j + width]))
         ++width;
-      groups.push_back(width == 3 ? 2 : width);
+      groups.push_back(std::bit_floor(width));
     }
   }
 
@@ -137,7 +140,8 @@ struct SparseCholesky::Factor {
   void with_group(Index first, int width, const Pass& pass) const {
     width == 1   ? pass(Group<1>(*this, first))
     : width == 2 ? pass(Group<2>(*this, first))
-                 : pass(Group<4>(*this, first));
+    : width == 4 ? pass(Group<4>(*this, first))
+                 : pass(Group<kWidestGroup>(*this, first));
   }
 
   /// Solves for W columns at once, which fills the vector registers and reads L only once.

@@ -6,12 +6,6 @@
 
 namespace heatfold {
 
-Matrix cross_product(const MatrixView& a) {
-  Matrix lower = Matrix::Zero(a.cols(), a.cols());
-  if (a.size() > 0) lower.selfadjointView<Eigen::Lower>().rankUpdate(a.transpose());
-  return lower.selfadjointView<Eigen::Lower>();
-}
-
 Matrix weighted_products(const RowBlocks& rows, const VectorView& weights) {
   constexpr Index kBlock = 8192;
   Matrix sum;

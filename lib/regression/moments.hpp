@@ -9,9 +9,6 @@ namespace heatfold {
 /// Rows [begin, end) of a matrix that is too large to hold.
 using RowBlocks = std::function<Matrix(Index begin, Index end)>;
 
-/// AᵀA
-Matrix cross_product(const MatrixView& a);
-
 /// Σ_i weights_i r_iᵀ r_i over the rows, of which there is at least one.
 Matrix weighted_products(const RowBlocks& rows, const VectorView& weights);
 

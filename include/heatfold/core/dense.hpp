@@ -7,6 +7,9 @@ namespace heatfold {
 /// The columns of matrices with the same rows, one after another. Empty ones are left out.
 Matrix side_by_side(std::initializer_list<MatrixView> blocks);
 
+/// AᵀA
+Matrix cross_product(const MatrixView& a);
+
 /// Ascending eigenvalues, and the eigenvector of each in the matching column.
 struct Eigenpairs {
   Vector values;
