@@ -26,15 +26,28 @@ bool has_untruncated_matern(const Laplacian& laplacian, const Problem& problem) 
          !(problem.many_labels() && laplacian.dimension() > 3);
 }
 
+bool is_outdone(const Candidate& candidate, std::span<const Candidate> rivals, double margin,
+                const Problem& problem) {
+  const double error = relative_error(candidate.validation, problem);
+  return std::any_of(rivals.begin(), rivals.end(), [&](const Candidate& rival) {
+    return margin * relative_error(rival.validation, problem) < error;
+  });
+}
+
+/// With many labels, the ambient kernel's `first` fit has few centres. It gets all that it may have
+/// if it uses many of them and comes near its rivals.
+Candidate widened_ambient(const Candidate& first, std::span<const Candidate> rivals,
+                          const Problem& problem) {
+  const bool roomy = !problem.many_labels() || first.freedom < 0.6 * first.parameters.at("centres");
+  return roomy || is_outdone(first, rivals, 1.5, problem) ? first
+                                                          : ambient_candidate(problem, true);
+}
+
 /// Eigenpairs are dear, so the heat kernel's `first` fit is on the coarse graph. It gets more
 /// modes, and on a curve or surface the whole cloud, only if it comes near its rivals.
 Candidate widened_heat(Candidate first, std::span<const Candidate> rivals, const Thinned& coarse,
                        const Problem& problem) {
-  const double error = relative_error(first.validation, problem);
-  const bool outdone = std::any_of(rivals.begin(), rivals.end(), [&](const Candidate& rival) {
-    return 1.2 * relative_error(rival.validation, problem) < error;
-  });
-  if (outdone || !is_manifold(coarse.whole)) return first;
+  if (is_outdone(first, rivals, 1.2, problem) || !is_manifold(coarse.whole)) return first;
   const Thinned finer = coarse.whole.dimension() <= 2 ? unthinned(coarse.whole, problem) : coarse;
   const bool same = finer.laplacian.cloud().size() == coarse.laplacian.cloud().size();
   const bool roomy = first.freedom < 0.6 * kFirstModes;
@@ -107,6 +120,8 @@ std::vector<Candidate> candidates_to_blend(const Laplacian& laplacian, const Pro
     return truncated_candidate(coarse, KernelChoice::kHeat, problem, kFirstModes, kFirstModes);
   });
   run_new_jobs();
+  Candidate& ambient = candidates[candidates.size() - 2];
+  if (manifold) ambient = widened_ambient(ambient, candidates, problem);
   candidates.back() =
       widened_heat(candidates.back(), {candidates.begin(), candidates.end() - 1}, coarse, problem);
   return candidates;

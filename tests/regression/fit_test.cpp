@@ -147,6 +147,16 @@ TEST(Fit, ManyLabelsWorkWithEveryKernelAndInASolid) {
   EXPECT_LT(value_error(model, solid.bottomRows(500)), 0.05);
 }
 
+TEST(Fit, TheBlendOfManyExactLabelsIsAsGoodAsTheAmbientKernel) {
+  const auto bump = [](const Matrix& x) -> Matrix { return x.col(2).array().abs().cube(); };
+  const Matrix points = sphere_points(2500, 1);
+  const Matrix queries = sphere_points(1000, 2);
+  const auto error = [&](KernelChoice kernel) {
+    return rms(fit(points, bump(points), {.kernel = kernel}).predict(queries) - bump(queries));
+  };
+  EXPECT_LT(error(KernelChoice::kAuto), 1.1 * error(KernelChoice::kAmbient));
+}
+
 // In this much noise, the few held-out labels cannot tell a good kernel from one far worse.
 TEST(Fit, TheBlendOfManyNoisyLabelsIsAsGoodAsTheHeatKernelOnASmoothTarget) {
   const Matrix points = sphere_points(4000, 1);
