@@ -9,7 +9,6 @@
 #include <bit>
 #include <vector>
 
-#include "core/tile.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
 #include "heatfold/core/parallel.hpp"
@@ -19,7 +18,6 @@ namespace heatfold {
 /// PAPᵀ = LLᵀ
 struct SparseCholesky::Factor {
   using Long = SuiteSparse_long;
-  static constexpr int kWidestGroup = kTileHeight;
 
   Factor() {
     cholmod_l_start(&common);
@@ -83,7 +81,7 @@ struct SparseCholesky::Factor {
     };
     for (size_t j = 0; j < columns.size(); j += groups.back()) {
       size_t width = 1;
-      while (width < kWidestGroup && j + width < columns.size() &&
+      while (width < 8 && j + width < columns.size() &&
              continues(columns[j + width - 1], columns[j + width]))
         ++width;
       groups.push_back(std::bit_floor(width));
@@ -141,7 +139,7 @@ struct SparseCholesky::Factor {
     width == 1   ? pass(Group<1>(*this, first))
     : width == 2 ? pass(Group<2>(*this, first))
     : width == 4 ? pass(Group<4>(*this, first))
-                 : pass(Group<kWidestGroup>(*this, first));
+                 : pass(Group<8>(*this, first));
   }
 
   /// Solves for W columns at once, which fills the vector registers and reads L only once.
