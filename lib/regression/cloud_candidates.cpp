@@ -35,11 +35,12 @@ bool is_outdone(const Candidate& candidate, std::span<const Candidate> rivals, d
 }
 
 /// With many labels, the ambient kernel's `first` fit has few centres. It gets all that it may have
-/// if it uses many of them and comes near its rivals.
+/// if it uses most of them and comes near its rivals, unless noise would hide the gain.
 Candidate widened_ambient(const Candidate& first, std::span<const Candidate> rivals,
                           const Problem& problem) {
-  const bool roomy = !problem.many_labels() || first.freedom < 0.6 * first.parameters.at("centres");
-  return roomy || is_outdone(first, rivals, 1.5, problem) ? first
+  if (!problem.many_labels() || first.freedom < 0.6 * first.parameters.at("centres")) return first;
+  const bool noisy = rivals.front().freedom < double(problem.size()) / 4;
+  return noisy || is_outdone(first, rivals, 1.5, problem) ? first
                                                           : ambient_candidate(problem, true);
 }
 
