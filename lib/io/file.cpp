@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -36,6 +37,15 @@ void replace_draft(const char* before, const char* after) {
 [[noreturn]] void refuse_path(std::string_view action, const fs::path& path) {
   const std::string cause = std::generic_category().message(errno);
   throw InputError(fmt::format("{}: cannot {}: {}", path.string(), action, cause));
+}
+
+/// Lets all but the start of a large file pass through the same few pages of the system's cache.
+/// In a virtual machine, fresh pages can cost ten times as much as the writing.
+void recycle_pages([[maybe_unused]] int descriptor, [[maybe_unused]] std::size_t written) {
+#ifdef POSIX_FADV_DONTNEED
+  constexpr off_t kKept = 16 << 20;
+  if (off_t(written) > kKept) posix_fadvise(descriptor, kKept, 0, POSIX_FADV_DONTNEED);
+#endif
 }
 
 [[noreturn]] void fail_to_write(const fs::path& path) {
@@ -100,10 +110,15 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  constexpr std::size_t kStep = 4 << 20;
   while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    const std::size_t size = std::min(bytes.size(), kStep - written_ % kStep);
+    const ssize_t count = ::write(descriptor_, bytes.data(), size);
     if (count < 0 && errno != EINTR) fail_to_write(path_);
-    if (count > 0) bytes.remove_prefix(count);
+    if (count <= 0) continue;
+    bytes.remove_prefix(count);
+    written_ += count;
+    if (written_ % kStep == 0) recycle_pages(descriptor_, written_);
   }
 }
 

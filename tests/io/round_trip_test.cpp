@@ -126,6 +126,17 @@ TEST(Archives, ChecksumsOfManyChunksCombine) {
               archive.get<Vector>("long"));
 }
 
+TEST(OutputFiles, KeepEveryByteOfWhatPassesThroughTheCache) {
+  std::string bytes(40'000'003, 0);
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = char(i % 251);
+  const Scratch scratch;
+  OutputFile file(scratch.path("a"));
+  file.write(std::string_view(bytes).substr(0, 7));
+  file.write(std::string_view(bytes).substr(7));
+  file.commit();
+  EXPECT_TRUE(scratch.read("a") == bytes);
+}
+
 TEST(OutputFiles, AppearWholeOrNotAtAll) {
   const Scratch scratch;
   scratch.write("a", "earlier");

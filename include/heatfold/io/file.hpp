@@ -45,6 +45,7 @@ class OutputFile {
   std::filesystem::path path_;
   std::string draft_;
   int descriptor_;
+  std::size_t written_ = 0;
 };
 
 /// Writes all of `bytes` through an OutputFile.
