@@ -127,8 +127,8 @@ TEST(Archives, ChecksumsOfManyChunksCombine) {
 }
 
 TEST(OutputFiles, KeepEveryByteOfWhatPassesThroughTheCache) {
-  std::string bytes(40'000'003, 0);
-  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = char(i % 251);
+  std::string bytes;
+  while (bytes.size() < 40'000'003) bytes.push_back(char(bytes.size() % 251));
   const Scratch scratch;
   OutputFile file(scratch.path("a"));
   file.write(std::string_view(bytes).substr(0, 7));
