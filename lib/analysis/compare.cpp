@@ -76,7 +76,7 @@ double eigenspace_error(const Matrix& learnt, const Matrix& exact, const Vector&
     const auto size = Index(multiplicities[level]);
     const auto functions = exact.middleCols(first, size);
     const auto vectors = learnt.middleCols(first, size);
-    const Eigenpairs gram = symmetric_eigen(functions.transpose() * functions);
+    const Eigenpairs gram = symmetric_eigen(cross_product(functions));
     // A grid may not tell all the functions of a level apart.
     const Index rank = (gram.values.array() > 1e-10 * gram.values.maxCoeff()).count();
     const Matrix span = functions * gram.vectors.rightCols(rank) *

@@ -33,7 +33,7 @@ class LocalVariances {
       for (Index p = begin; p < end; ++p) {
         Matrix patch = nodes(near.nodes.row(p).head(count), Eigen::seqN(0, axes));
         patch.rowwise() -= RowVector(patch.colwise().mean());
-        const Vector values = symmetric_eigen(patch.transpose() * patch).values;
+        const Vector values = symmetric_eigen(cross_product(patch)).values;
         variances_.row(p).head(axes) = values.reverse().cwiseMax(1e-14 * values.sum() + 1e-300);
       }
     });

@@ -22,7 +22,7 @@ double axes_before_drop(const Matrix& nodes, const NeighborTable& table, Index r
   patch.rowwise() -= RowVector(patch.colwise().mean());
   if (patch.cols() > patch.rows()) patch.transposeInPlace();
   const Vector spread =
-      symmetric_eigen(patch.transpose() * patch).values.reverse().cwiseMax(0).cwiseSqrt();
+      symmetric_eigen(cross_product(patch)).values.reverse().cwiseMax(0).cwiseSqrt();
   Vector drops = spread;
   drops.head(spread.size() - 1) -= spread.tail(spread.size() - 1);
   Index steepest = 0;

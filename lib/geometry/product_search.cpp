@@ -23,8 +23,9 @@ constexpr double kExactWork = 1.5e10;
 /// The squared distance of the empty places in a panel.
 constexpr float kNoPoint = std::numeric_limits<float>::infinity();
 
-FloatMatrix narrowed(const MatrixView& points) {
-  return points.cwiseMax(-1e15).cwiseMin(1e15).cast<float>();
+template <class Points>
+auto narrowed(const Points& points) {
+  return points.cwiseMax(-1e15).cwiseMin(1e15).template cast<float>();
 }
 
 }  // namespace
@@ -160,10 +161,8 @@ void ProductSearch::visit(Index cell, const MatrixView& queries, std::span<const
   const RowVector centre = centres_.row(cell).head(plan.axes).cast<double>();
   FloatMatrix factors(chunk_count(count, kTileHeight) * kTileHeight, plan.axes);
   factors.bottomRows(factors.rows() - count).setZero();
-  for (Index i = 0; i < count; ++i) {
-    const auto offset = queries.row(visitors[i]).head(plan.axes) - centre;
-    factors.row(i) = (-2 * offset.cwiseMax(-1e15).cwiseMin(1e15)).cast<float>();
-  }
+  for (Index i = 0; i < count; ++i)
+    factors.row(i) = -2 * narrowed(queries.row(visitors[i]).head(plan.axes) - centre);
   const Eigen::VectorXf squared_norms = factors.rowwise().squaredNorm() / 4;
   for (size_t p = 0; p < panels_[cell].size(); ++p) {
     const Panel& panel = panels_[cell][p];

@@ -30,7 +30,7 @@ Manifold sphere_through(const MatrixView& points, std::optional<int> dimension) 
   RowVector centre = RowVector::Zero(points.cols());
   if (!about_origin) centre = points.colwise().mean();
   const Matrix centred = points.rowwise() - centre;
-  const Eigenpairs principal = symmetric_eigen(centred.transpose() * centred);
+  const Eigenpairs principal = symmetric_eigen(cross_product(centred));
   const Index span =
       dimension ? *dimension + 1 : spanned_coordinates(principal.values, points.rows());
   if (span > points.cols() || span < 2) {

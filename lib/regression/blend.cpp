@@ -45,7 +45,7 @@ Vector prior_weights(const std::vector<Candidate>& candidates, const Problem& pr
   // kernels either, but generalised cross-validation can. It fails near interpolation.
   const auto labels = double(problem.size());
   if (std::any_of(candidates.begin(), candidates.end(),
-                  [&](const Candidate& one) { return one.freedom > labels / 4; })) {
+                  [&](const Candidate& one) { return nearly_interpolates(one, problem); })) {
     Index best = 0;
     residuals.colwise().squaredNorm().minCoeff(&best);
     return Vector::Unit(costs.size(), best);

@@ -22,6 +22,11 @@ struct Candidate {
   std::function<void(Model::Parts&, const Vector& weights)> add_to;
 };
 
+/// Whether a fit follows its labels so closely that they can hold little noise.
+inline bool nearly_interpolates(const Candidate& candidate, const Problem& problem) {
+  return candidate.freedom > double(problem.size()) / 4;
+}
+
 /// A Matérn or Gaussian kernel of straight-line distance. With many labels it rests on a sample of
 /// them, which is larger if it is to be `thorough`.
 Candidate ambient_candidate(const Problem& problem, bool thorough);

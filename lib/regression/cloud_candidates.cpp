@@ -39,7 +39,7 @@ bool is_outdone(const Candidate& candidate, std::span<const Candidate> rivals, d
 Candidate widened_ambient(const Candidate& first, std::span<const Candidate> rivals,
                           const Problem& problem) {
   if (!problem.many_labels() || first.freedom < 0.6 * first.parameters.at("centres")) return first;
-  const bool noisy = rivals.front().freedom < double(problem.size()) / 4;
+  const bool noisy = !nearly_interpolates(rivals.front(), problem);
   return noisy || is_outdone(first, rivals, 1.5, problem) ? first
                                                           : ambient_candidate(problem, true);
 }

@@ -24,9 +24,10 @@ Vector variances_between_nodes(const WorkGraph& graph, const MaternShape& shape)
 Candidate graph_candidate(const std::shared_ptr<const WorkGraph>& graph, const GraphFit& fitted) {
   Candidate candidate{.validation = fitted.validation, .freedom = fitted.freedom};
   candidate.add_to = [graph, fitted](Model::Parts& parts, const Vector& weights) {
-    const auto [values, draws] = fitted.posterior();
+    auto [values, draws] = fitted.posterior();
+    draws /= std::sqrt(double(draws.cols()));
     NodeErrors errors(graph->stiffness, graph->cloud, graph->dimension);
-    errors.add(Matrix(draws / std::sqrt(double(draws.cols()))));
+    errors.add(draws);
     // A label without noise pins its own node, but not the points beside it that share its
     // variance.
     errors.raise_to(variances_between_nodes(*graph, fitted.shape));
