@@ -18,7 +18,7 @@ constexpr double kLargestExponent = 100;
 constexpr double kSquaredTip = 1e-12;
 
 /// exp(−u) to rounding, or 0 from kLargestExponent on. It is 2ⁿ exp(r) with |r| ≤ ½ ln 2, in plain
-/// arithmetic that the compiler can fuse with the loop around it. Eigen's took twice as long.
+/// arithmetic that the compiler can fuse with the loop around it.
 inline double decay_of(double u) {
   constexpr double kRounder = 0x1.8p52;  // Added to a number, it leaves the nearest integer's bits.
   constexpr std::array<double, 2> kLn2 = {0x1.62e42fee00000p-1, 0x1.a39ef35793c76p-33};
@@ -104,8 +104,9 @@ Matrix squared_distances(const MatrixView& x, const MatrixView& y) {
     // The first axes take one pass over the row.
     if (x.cols() == 1) squares = along(0);
     if (x.cols() == 2) squares = along(0) + along(1);
-    if (x.cols() > 2) squares = along(0) + along(1) + along(2);
-    for (Index axis = 3; axis < x.cols(); ++axis) squares += along(axis);
+    if (x.cols() == 3) squares = along(0) + along(1) + along(2);
+    if (x.cols() > 3) squares = along(0) + along(1) + along(2) + along(3);
+    for (Index axis = 4; axis < x.cols(); ++axis) squares += along(axis);
   }
   return result;
 }

@@ -89,13 +89,16 @@ void make_classifier(Model::Parts& parts) {
 
 /// Whether a target changes between its labels and the manifold under them by more than its error,
 /// and a hundredth of its spread. Then what looked like noise in the points is a dimension.
-bool varies_off_manifold(const Stencil& stencil, const TargetFit& fitted) {
+bool varies_off_manifold(const Stencil& stencil, double thickness, const TargetFit& fitted) {
   constexpr Index kProbedLabels = 32;
   if (fitted.labels.size() == 0) return false;
   const Matrix points =
       fitted.labels.points(probe_nodes(fitted.labels.size(), kProbedLabels), Eigen::all);
+  const Matrix feet = feet_on(stencil, points);
+  // The thickness is at least two spacings, and no function changes much in a hundredth of one.
+  if ((points - feet).rowwise().norm().maxCoeff() < thickness / 200) return false;
   Matrix both(2 * points.rows(), points.cols());
-  both << points, feet_on(stencil, points);
+  both << points, feet;
   Vector noise;
   const Matrix values = fitted.response.mixture.evaluate({both}, {}, noise).values;
   const double change =
@@ -141,7 +144,7 @@ Model assemble(const Geometry& geometry, std::vector<TargetFit> fits,
     parts.thickness = flat ? 0 : thickness_of(*laplacian);
   }
   for (TargetFit& fitted : fits) {
-    if (parts.thickness > 0 && varies_off_manifold(laplacian->stencil(), fitted))
+    if (parts.thickness > 0 && varies_off_manifold(laplacian->stencil(), parts.thickness, fitted))
       parts.thickness = 0;
     if (fitted.record) parts.records.push_back(*fitted.record);
     parts.responses.push_back(std::move(fitted.response));

@@ -12,6 +12,7 @@
 #include "regression/given_spectrum.hpp"
 #include "regression/model_parts.hpp"
 #include "regression/options.hpp"
+#include "regression/policy.hpp"
 #include "regression/prior/barriers.hpp"
 #include "regression/prior/spectral.hpp"
 
@@ -80,17 +81,16 @@ Model fit_targets(const Geometry& geometry, std::vector<MergedLabels> labels,
   return assemble(geometry, std::move(fits), labelled, points.rows(), options);
 }
 
-/// `row_of` gives each input row's number in the cloud.
 Model fit_cloud(const Laplacian& laplacian, const MatrixView& points,
-                std::vector<MergedLabels> labels, const std::function<Index(Index)>& row_of,
+                std::vector<MergedLabels> labels, const std::vector<Node>& node_of_row,
                 const FitOptions& options) {
   const auto nodes_of = [&](const MergedLabels& merged) {
     std::vector<Node> nodes = merged.rows;
-    for (Node& row : nodes) row = laplacian.cloud().node_of_row()[row_of(row)];
+    for (Node& row : nodes) row = node_of_row[row];
     return nodes;
   };
-  const auto source = [&](const Observations& all, const Observations& audition, auto layout) {
-    return cloud_priors(laplacian, all, audition, std::move(layout), options);
+  const auto source = [&](const Observations& all, auto layout) {
+    return cloud_priors(laplacian, all, std::move(layout), options);
   };
   return fit_targets({laplacian}, std::move(labels), points, nodes_of, source, options);
 }
@@ -109,20 +109,18 @@ Model fit(const MatrixView& points, const MatrixView& targets, const FitOptions&
   const PointCloud cloud = std::ssize(kept) == points.rows()
                                ? PointCloud(points)
                                : PointCloud(Matrix(points(kept, Eigen::all)));
-  const auto row_of = [&](Index row) {
-    if (std::ssize(kept) == points.rows()) return row;
-    return Index(std::lower_bound(kept.begin(), kept.end(), row) - kept.begin());
-  };
+  std::vector<Node> node_of_row(points.rows());
+  for (std::size_t i = 0; i < kept.size(); ++i) node_of_row[kept[i]] = cloud.node_of_row()[i];
   return fit_cloud(Laplacian(cloud, {.dimension = chosen.dimension}), points, std::move(labels),
-                   row_of, chosen);
+                   node_of_row, chosen);
 }
 
 Model fit(const Laplacian& laplacian, const MatrixView& targets, const FitOptions& options) {
   const PointCloud& cloud = laplacian.cloud();
   const Matrix points = cloud.frame().to_file(cloud.nodes())(cloud.node_of_row(), Eigen::all);
   const FitOptions chosen = checked(points, targets, options);
-  return fit_cloud(laplacian, points, labels_by_target(points, targets, chosen), std::identity(),
-                   chosen);
+  return fit_cloud(laplacian, points, labels_by_target(points, targets, chosen),
+                   cloud.node_of_row(), chosen);
 }
 
 Model fit(const Polygons& domain, const MatrixView& points, const MatrixView& targets,
@@ -135,9 +133,8 @@ Model fit(const Polygons& domain, const MatrixView& points, const MatrixView& ta
     for (Node& row : nodes) row = meshed.node_of_row[row];
     return nodes;
   };
-  const auto source = [&](const Observations& all, const Observations& audition,
-                          const auto& layout) {
-    return barrier_priors(meshed, all, audition, layout, chosen);
+  const auto source = [&](const Observations& all, const auto& layout) {
+    return barrier_priors(meshed, all, layout, chosen);
   };
   return fit_targets({meshed.laplacian, nullptr, meshed.mesh}, std::move(labels), points, nodes_of,
                      source, chosen);
@@ -160,7 +157,8 @@ Model fit_with_warnings(std::shared_ptr<const Spectrum> spectrum, const MatrixVi
     const auto nearest = cloud.index().nearest(cloud.frame().to_own(merged.labels.points), 1).nodes;
     return {nearest.data(), nearest.data() + nearest.size()};
   };
-  const auto source = [&](const Observations& all, const Observations& audition, auto layout) {
+  const auto source = [&](const Observations& all, auto layout) {
+    const Observations audition = all.subset(layout->coarsest(policy::kShapeLabels));
     return Priors{{spectrum_prior(geometry.spectrum, all, audition, chosen)},
                   std::move(layout),
                   {},

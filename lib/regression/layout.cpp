@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/fixed_size.hpp"
+#include "core/parallel_sort.hpp"
 #include "geometry/sampling.hpp"
 #include "geometry/spatial_order.hpp"
 #include "heatfold/core/parallel.hpp"
@@ -144,9 +145,16 @@ Layout::Layout(const MatrixView& points, Metric metric)
   for (Node i = 0; i < std::ssize(order_); ++i) position_[order_[i]] = i;
   std::vector<std::pair<double, Node>> ranked(order_.size());
   for (Node i = 0; i < std::ssize(order_); ++i) ranked[i] = {-scale[order_[i]], i};
-  std::ranges::sort(ranked);
+  parallel_sort(std::span(ranked));
   coarse_to_fine_.reserve(order_.size());
   for (const auto& [key, place] : ranked) coarse_to_fine_.push_back(order_[place]);
+}
+
+std::vector<Node> Layout::coarsest(Index count) const {
+  std::vector<Node> labels(coarse_to_fine_.begin(),
+                           coarse_to_fine_.begin() + std::min(count, places().rows()));
+  std::ranges::sort(labels);
+  return labels;
 }
 
 }  // namespace heatfold

@@ -57,6 +57,9 @@ class Layout : public PointSet {
   /// The labels in such an order that the first so many are always spread evenly.
   const std::vector<Node>& coarse_to_fine() const { return coarse_to_fine_; }
 
+  /// Up to so many of the first of those, ascending.
+  std::vector<Node> coarsest(Index count) const;
+
   /// The largest cells that pass a test, in order(). Single labels always pass.
   template <class Test>
   std::vector<Node> cut(const Test& passes) const {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/parallel_sort.hpp"
 #include "geometry/sampling.hpp"
 #include "heatfold/core/dense.hpp"
 #include "heatfold/core/error.hpp"
@@ -93,8 +94,9 @@ MergedLabels merge_labels(const MatrixView& points, const MatrixView& targets,
   std::vector<std::pair<double, Node>> keyed(rows.size());
   std::ranges::transform(rows, keyed.begin(),
                          [&](Node row) { return std::pair(points(row, 0), row); });
-  std::stable_sort(keyed.begin(), keyed.end(), [&](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first < b.first : before(a.second, b.second);
+  parallel_sort(std::span(keyed), [&](const auto& a, const auto& b) {
+    if (a.first != b.first) return a.first < b.first;
+    return a.second < b.second ? !before(b.second, a.second) : before(a.second, b.second);
   });
   std::ranges::transform(keyed, rows.begin(), &std::pair<double, Node>::second);
   const Matrix values = options.classify

@@ -62,18 +62,33 @@ inline constexpr Index kMostDraws = 128;
 // The search.
 
 /// Priors are compared on this many well-spread labels, on a graph of this many more nodes.
-inline constexpr Index kAuditionLabels = 500;
-inline constexpr Index kAuditionNodes = 2000;
-/// A prior that loses there by this many chance_difference() is dropped.
+inline constexpr Index kAuditionLabels = 256;
+inline constexpr Index kAuditionNodes = 1000;
+/// A kernel that stands alone takes its shape from so many.
+inline constexpr Index kShapeLabels = 500;
+inline constexpr Index kShapeNodes = 2000;
+/// A prior that loses there by this many chance_difference() is dropped, and so is one that
+/// loses to another on the graph by the second.
 inline constexpr double kAuditionMargin = 5;
+inline constexpr double kGraphMargin = 2;
 /// An ambient kernel's likelihood is exact for this many labels, and takes this many more terms.
 inline constexpr Index kExactTerms = 256;
 inline constexpr Index kVecchiaTerms = 2400;
+/// The kernels that are kept take their last steps on so many, since a sample has its quirks.
+inline constexpr Index kFinalTerms = 8000;
+/// The terms come in runs, each given three times as many labels. Runs are twice as long where the
+/// coordinates are many, or the labels no more than this: there the error would decide close cases.
+inline constexpr Index kRun = 12;
+inline constexpr Index kLongRunLabels = 1000;
+/// A kernel for wide gaps is tuned on the coarsest of every so many labels.
+inline constexpr Index kCoarseShare = 8;
 /// Whether a metric is worth learning shows on so many labels, which spares a tree of all.
 inline constexpr Index kScoutedLabels = 200'000;
 /// No kernel is the truth, so the log evidence of n labels differs between kernels by chance, by
 /// about this much. A richer kernel must gain more, and weights are tempered by it.
 inline double chance_difference(Index labels) { return std::sqrt(double(labels)) / 3; }
+/// A search stops at a gain in log-likelihood that no prediction would show.
+inline double negligible_gain(Index terms) { return 0.03 + double(terms) / 30'000; }
 /// A metric may turn the axes of so many coordinates, and scale those of so many.
 inline constexpr Index kTurnedAxes = 4;
 inline constexpr Index kScaledAxes = 64;

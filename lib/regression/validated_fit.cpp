@@ -10,14 +10,6 @@
 namespace heatfold {
 namespace {
 
-Priors priors_for(const Observations& observations, const PriorSource& source) {
-  const auto layout = std::make_shared<const Layout>(observations.points, Metric());
-  std::vector<Node> spread = layout->coarse_to_fine();
-  spread.resize(std::min(observations.size(), policy::kAuditionLabels));
-  std::sort(spread.begin(), spread.end());
-  return source(observations, observations.subset(spread), layout);
-}
-
 std::vector<Inference> conditioned(const std::vector<Prior>& priors,
                                    const Observations& observations, const Holes& holes) {
   std::vector<Inference> inferences(priors.size());
@@ -44,7 +36,9 @@ Vector weights_by_evidence(const std::vector<Prior>& priors,
   const double fitted = trials.relevance(0).dot(trials.leverages(inferences[best])) *
                         double(std::min(labels, policy::kAuditionLabels));
   const double temperature = std::max(policy::chance_difference(Index(fitted)), 1.0);
-  return ((least - costs) / temperature).max(-100).exp();
+  Vector weights = ((least - costs) / temperature).max(-100).exp();
+  for (Index k = 0; k < weights.size(); ++k) weights[k] *= priors[k].odds;
+  return weights;
 }
 
 /// Gives a mixture that has only posteriors on a graph something to say beyond it. Behind a wall,
@@ -72,7 +66,7 @@ Mixture mixture_of(SharedPosterior posterior, double noise, double scale) {
 
 ValidatedFit::ValidatedFit(Observations its_observations, const PriorSource& source)
     : observations(std::move(its_observations)),
-      offered(priors_for(observations, source)),
+      offered(source(observations, std::make_shared<const Layout>(observations.points, Metric()))),
       holes(*offered.layout),
       inferences(conditioned(offered.priors, observations, holes)),
       gaps{observations.points, offered.layout, usual_squared_gap(holes)},

@@ -7,10 +7,9 @@
 
 namespace heatfold {
 
-/// Offers priors for the observations, given a well-spread few of them and their layout.
+/// Offers priors for the observations, given their layout in the file's metric.
 using PriorSource =
-    std::function<Priors(const Observations& observations, const Observations& audition,
-                         std::shared_ptr<const Layout> layout)>;
+    std::function<Priors(const Observations& observations, std::shared_ptr<const Layout> layout)>;
 
 /// Every prior, conditioned on observations with Gaussian noise, validated at every gap size, and
 /// weighed. Its members refer to each other, so it stays where it is made.

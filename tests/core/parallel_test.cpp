@@ -6,11 +6,21 @@
 #include <string>
 #include <vector>
 
+#include "core/parallel_sort.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/progress.hpp"
 
 namespace heatfold {
 namespace {
+
+TEST(ParallelSort, SortsAsTheStandardOneDoes) {
+  std::vector<Index> items(200'001);
+  for (Index i = 0; i < std::ssize(items); ++i) items[i] = i * i % 70'001;
+  std::vector<Index> expected = items;
+  std::ranges::sort(expected, std::greater());
+  parallel_sort(std::span(items), std::greater());
+  EXPECT_EQ(items, expected);
+}
 
 TEST(ParallelFor, VisitsEachItemOnce) {
   std::vector<int> visits(1003);

@@ -139,5 +139,36 @@ TEST(Vecchia, IsExactForFewLabelsAndKnowsItsDerivatives) {
   }
 }
 
+// Fisher's information along a change K′ is ½ tr (K⁻¹K′)², less the part that the amplitude takes.
+TEST(Vecchia, ItsInformationIsFishersOnAverage) {
+  constexpr Index kLabels = 120;
+  constexpr int kDraws = 200;
+  constexpr double kStep = 1e-6;
+  Random random(4);
+  const Matrix points = uniform_points(kLabels, 2, random);
+  const Layout layout(points, {});
+  for (const Matrix& map : {Matrix{{3}}, Matrix{{3, 5}}, Matrix{{3, 1}, {-2, 5}}}) {
+    const auto at = [&](double t) {
+      return Covariance{{{0.7, 0.5, {map + t * map.cwiseAbs2()}}, {0.3 - 8 * t, 2.5, {4 * map}}}};
+    };
+    const auto gram = [&](double t) -> Matrix {
+      return at(t)(points, points) + (0.01 + t) * Matrix::Identity(kLabels, kLabels);
+    };
+    const Matrix change = solved(gram(0), (gram(kStep) - gram(-kStep)) / (2 * kStep));
+    const double fisher =
+        (change.cwiseProduct(change.transpose()).sum() - std::pow(change.trace(), 2) / kLabels) / 2;
+    const Vector move =
+        (Vecchia::flatten(at(kStep), kStep) - Vecchia::flatten(at(-kStep), -kStep)) / (2 * kStep);
+    const Matrix draws =
+        cholesky(gram(0)) * noise(kLabels * kDraws, 1, 5).reshaped(kLabels, kDraws).eval();
+    double sum = 0;
+    for (const auto values : draws.colwise()) {
+      const Vecchia likelihood({points, values, Vector::Constant(kLabels, 1.0 / kLabels)}, layout);
+      sum += move.dot(likelihood.evaluate(at(0), 0.01, true).information * move);
+    }
+    EXPECT_NEAR(sum / kDraws / fisher, 1, 0.1) << map;
+  }
+}
+
 }  // namespace
 }  // namespace heatfold

@@ -43,6 +43,23 @@ TEST(Metric, ADirectionIsLearntUnlessItIsFixed) {
   EXPECT_LT(error(MetricChoice::kLearnt), 0.5 * error(MetricChoice::kFixed));
 }
 
+TEST(Metric, FewLabelsGainFromADirectionThatTheyCannotProve) {
+  double learnt = 0;
+  double fixed = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    const Matrix points = uniform_points(45, 2, random);
+    const Matrix queries = uniform_points(300, 2, random);
+    const RoughField field(2, 20, seed);
+    const auto ridges = [&](const Matrix& x) { return field(x * Matrix{{0.7, 0.3}, {0.7, -0.3}}); };
+    const Matrix targets = ridges(points) + noise(45, 0.05, seed);
+    learnt += rms(fit(points, targets).predict(queries) - ridges(queries));
+    fixed += rms(fit(points, targets, {.metric = MetricChoice::kFixed}).predict(queries) -
+                 ridges(queries));
+  }
+  EXPECT_LT(learnt, 0.95 * fixed);
+}
+
 TEST(Metric, ARegionOfTheSphereHasADirectionAtAnyLatitude) {
   Random random(1);
   const RoughField field(2, 20, 1);

@@ -50,7 +50,7 @@ void substitute_backward(const ColumnGroup& group, const double* values, Row* x)
   std::array<Row, G> sums;
   std::copy_n(own, G, sums.begin());
   for (Index i = group.height; i-- > G;) {
-    const Row row = x[group.rows[i]];
+    const Row& row = x[group.rows[i]];
     for (int c = 0; c < G; ++c) sums[c] -= values[i * G + c] * row;
   }
   for (int c = G; c-- > 0;) {

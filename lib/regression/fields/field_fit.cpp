@@ -43,8 +43,7 @@ Model fit_gradients(Geometry geometry, const MatrixView& points, MergedLabels la
   const ObservedGradients gradients{sites, Bundle::embed(sites, geographic, parts),
                                     weights / weights.mean()};
   geometry.bundle = std::make_shared<Bundle>(geometry.laplacian.value(), geographic, sites, parts);
-  const auto source = [&](const Observations&, const Observations&,
-                          std::shared_ptr<const Layout> layout) {
+  const auto source = [&](const Observations&, std::shared_ptr<const Layout> layout) {
     return Priors{{gradient_prior(gradients, *geometry.bundle, options)}, std::move(layout)};
   };
   const Index values = labels.labelled_rows;
@@ -137,9 +136,8 @@ Model fit_field(Geometry geometry, const MatrixView& points, MergedLabels labels
   const bool helmholtz = geometry.bundle->oriented() && !geometry.mesh &&
                          options.kernel == KernelChoice::kAuto && !options.regularization &&
                          std::holds_alternative<Ridge>(options.filter);
-  const auto offer = [&](const Observations& all, const Observations& audition,
-                         std::shared_ptr<const Layout> layout) {
-    Priors offered = source(all, audition, std::move(layout));
+  const auto offer = [&](const Observations& all, std::shared_ptr<const Layout> layout) {
+    Priors offered = source(all, std::move(layout));
     if (!helmholtz) return offered;
     // Its evidence is of other numbers, so it starts level with the best, and validation decides.
     std::vector<Prior>& priors = offered.priors;

@@ -50,6 +50,7 @@ class Kriging::Patches {
     const PointSet::Net patches = bins.net(Surroundings::near_bins(size) / 2);
     const std::vector<Node> sites = bins.net(kBinsOfASite).centres;
     centres_ = surroundings.bin_points()(patches.centres, Eigen::all);
+    summaries_ = std::vector<Summary>(centres_.rows());
     std::vector<Node> patch_of_site = sites;
     for (Node& site : patch_of_site) site = patches.owner[site];
     partition_ = std::make_unique<Partition>(Matrix(surroundings.bin_points()(sites, Eigen::all)),
@@ -73,9 +74,13 @@ class Kriging::Patches {
   /// The variances of `all`, which is one whole patch, through its summaries on these patches.
   Answer variances_of(const Patches& all, const Queries& queries, const Wanted& wanted) const {
     return partition_->evaluate(queries, false, [&](Node patch, const Queries& some) {
-      const Matrix points = surroundings_.around(centres_.row(patch), size_).points;
-      return all.whole_->patch.summary(points).evaluate(Matrix::Zero(points.rows(), 1), some,
-                                                        wanted, spacing_);
+      Summary& summary = summaries_[patch];
+      std::call_once(summary.made, [&] {
+        const Matrix points = surroundings_.around(centres_.row(patch), size_).points;
+        summary.size = points.rows();
+        summary.patch.emplace(all.whole_->patch.summary(points));
+      });
+      return summary.patch->evaluate(Matrix::Zero(summary.size, 1), some, wanted, spacing_);
     });
   }
 
@@ -95,6 +100,12 @@ class Kriging::Patches {
     Digest digest;
     Patch patch;
     Matrix coefficients;
+  };
+
+  struct Summary {
+    std::once_flag made;
+    Index size = 0;
+    std::optional<Patch> patch;
   };
 
   /// Matheron's rule: a draw from the prior, less the fit to its noisy labels, is a draw of the
@@ -118,6 +129,7 @@ class Kriging::Patches {
   std::unique_ptr<const Solved> whole_;
   Matrix centres_;
   std::unique_ptr<const Partition> partition_;
+  mutable std::vector<Summary> summaries_;
 };
 
 /// Among the labels small patches will do. The mean in a gap depends on all of the gap's rim, and

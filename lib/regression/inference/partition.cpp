@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "heatfold/core/parallel.hpp"
+#include "core/parallel_sort.hpp"
 
 namespace heatfold {
 namespace {
@@ -109,7 +109,7 @@ Answer Partition::evaluate(const Queries& queries, bool gradient, const Local& l
   for (Index slot = 0; slot < cover.weights.size(); ++slot) {
     if (cover.weights[slot] > 0) uses.emplace_back(cover.patches[slot], slot);
   }
-  std::sort(uses.begin(), uses.end());
+  parallel_sort(std::span(uses));
   std::vector<Index> starts;
   for (Index i = 0; i < std::ssize(uses); ++i) {
     if (i == 0 || uses[i].first != uses[i - 1].first) starts.push_back(i);

@@ -97,6 +97,13 @@ std::map<std::string, double> parameters_of(const Covariance& covariance, Index 
   return parameters;
 }
 
+/// A kernel that is too rough loses little, and one that is too smooth loses much (Stein 1999).
+double odds_of(const Covariance& covariance) {
+  constexpr double kUsual = 1.5;
+  constexpr double kAsGaussian = 3.5;
+  return std::pow(kUsual / std::min(covariance.terms[0].smoothness, kAsGaussian), 1.5);
+}
+
 Inference condition_ambient(Kriging::Kernel kernel, const std::shared_ptr<const Layout>& layout,
                             const NeighborTable& closest, const Observations& given,
                             const Holes& holes) {
@@ -146,6 +153,7 @@ std::vector<Prior> ambient_priors(const AmbientSearch& search, const Observation
       const Path path = Path::from_gram(gram, audition.values, audition.shares);
       kernel.filter_regularization *= matching_regularization(path, filter, own) / own;
     }
+    priors[k].odds = odds_of(tuned.covariance);
     priors[k].condition = [kernel, closest, layout = search.layout](
                               const Observations& observations, const Holes& holes) {
       return condition_ambient(kernel, layout, *closest, observations, holes);

@@ -17,9 +17,9 @@ constexpr double kDetailOrder = 2;
 /// Only close labels tell detail from noise, so a sample of many is made of whole neighbourhoods.
 std::vector<Node> neighborhoods(const Layout& layout) {
   constexpr Index kRuns = 4;
-  constexpr Index kRun = policy::kAuditionLabels / kRuns;
+  constexpr Index kRun = policy::kShapeLabels / kRuns;
   std::vector<Node> labels = layout.order();
-  if (const Index count = std::ssize(labels); count > policy::kAuditionLabels) {
+  if (const Index count = std::ssize(labels); count > policy::kShapeLabels) {
     labels.clear();
     for (Index run = 0; run < kRuns; ++run) {
       const auto first = layout.order().begin() + (2 * run + 1) * count / (2 * kRuns) - kRun / 2;
@@ -90,9 +90,8 @@ Inference with_detail(Inference inference, const MeshedDomain& domain, double sh
 }  // namespace
 
 Priors barrier_priors(const MeshedDomain& domain, const Observations& observations,
-                      const Observations& audition, const std::shared_ptr<const Layout>& layout,
-                      const FitOptions& options) {
-  Priors offered = cloud_priors(domain.laplacian, observations, audition, layout, options, true);
+                      const std::shared_ptr<const Layout>& layout, const FitOptions& options) {
+  Priors offered = cloud_priors(domain.laplacian, observations, layout, options, true);
   offered.warnings = domain.warnings;
   const bool noise_is_learnt = !observations.known_noise && !observations.regularization;
   const double share = domain.depth > 0 && noise_is_learnt && offered.record

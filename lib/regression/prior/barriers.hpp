@@ -12,7 +12,6 @@ namespace heatfold {
 /// than it does. So the share of the noise that may be such detail is moved to the function's
 /// error.
 Priors barrier_priors(const MeshedDomain& domain, const Observations& observations,
-                      const Observations& audition, const std::shared_ptr<const Layout>& layout,
-                      const FitOptions& options);
+                      const std::shared_ptr<const Layout>& layout, const FitOptions& options);
 
 }  // namespace heatfold

@@ -23,11 +23,10 @@ bool has_matern(const Laplacian& laplacian, Index labels, const FitOptions& opti
 }
 
 /// The graph's Matérn kernel in a learnt metric. It is no function of the cloud's own Laplacian.
-Prior stretched_prior(const Laplacian& laplacian, const Metric& metric,
-                      const Observations& audition, Index labels, const FitOptions& options) {
-  Prior prior = untruncated_prior(
-      thinned_graph(stretched(laplacian, metric), audition.nodes, policy::kAuditionNodes),
-      KernelChoice::kMatern, audition, labels, options);
+Prior stretched_prior(const WorkGraph& coarse, const Metric& metric, const Observations& audition,
+                      Index labels, const FitOptions& options) {
+  Prior prior = untruncated_prior(stretched(coarse, metric), KernelChoice::kMatern, audition,
+                                  labels, options);
   prior.record.reset();
   prior.condition = [condition = prior.condition](const Observations& all, const Holes& holes) {
     Inference inference = condition(all, holes);
@@ -38,11 +37,10 @@ Prior stretched_prior(const Laplacian& laplacian, const Metric& metric,
   return prior;
 }
 
-std::vector<Prior> graph_priors(const Laplacian& laplacian, const Observations& audition,
-                                Index labels, const FitOptions& options, bool barriers) {
+std::vector<Prior> graph_priors(const WorkGraph& coarse, const Observations& audition, Index labels,
+                                const FitOptions& options, bool barriers) {
+  const Laplacian& laplacian = coarse.whole;
   const bool manifold = is_manifold(laplacian);
-  const WorkGraph coarse =
-      thinned_graph(laplacian, audition.nodes, options.modes ? kMaxPoints : policy::kAuditionNodes);
   const auto truncated = [&](KernelChoice kernel) {
     return truncated_prior(coarse, kernel, audition, labels, options);
   };
@@ -68,20 +66,24 @@ std::vector<Prior> graph_priors(const Laplacian& laplacian, const Observations& 
 }  // namespace
 
 Priors cloud_priors(const Laplacian& laplacian, const Observations& observations,
-                    const Observations& audition, std::shared_ptr<const Layout> layout,
-                    const FitOptions& options, bool barriers) {
+                    std::shared_ptr<const Layout> layout, const FitOptions& options,
+                    bool barriers) {
   if (options.level_weights) throw InputError("level weights need a given spectrum");
   const Index labels = observations.size();
   if (options.kernel == KernelChoice::kHeat || options.kernel == KernelChoice::kMatern) {
-    return {{single_kernel_prior(laplacian, audition, layout, options)}, layout};
+    return {{single_kernel_prior(laplacian, observations, layout, options)}, layout};
   }
   const bool graph =
       options.kernel == KernelChoice::kAuto && laplacian.cloud().size() >= policy::kFewestNodes;
+  const Observations audition = observations.subset(layout->coarsest(policy::kAuditionLabels));
+  std::optional<WorkGraph> coarse;
   Priors result;
   std::vector<Prior> ambient;
   parallel_for(graph ? 2 : 1, 1, [&](Index job, Index /*end*/) {
     if (job == 1) {
-      result.priors = graph_priors(laplacian, audition, labels, options, barriers);
+      coarse = thinned_graph(laplacian, audition.nodes,
+                             options.modes ? kMaxPoints : policy::kAuditionNodes);
+      result.priors = graph_priors(*coarse, audition, labels, options, barriers);
       return;
     }
     const AmbientSearch search = search_ambient(observations, options, layout);
@@ -89,14 +91,14 @@ Priors cloud_priors(const Laplacian& laplacian, const Observations& observations
     result.layout = search.layout;
   });
   const Metric& metric = result.layout->metric();
-  if (graph && !metric.isotropic() && has_matern(laplacian, labels, options)) {
-    result.priors.push_back(stretched_prior(laplacian, metric, audition, labels, options));
+  if (coarse && !metric.isotropic() && has_matern(laplacian, labels, options)) {
+    result.priors.push_back(stretched_prior(*coarse, metric, audition, labels, options));
   }
   const double ambient_cost = barriers ? HUGE_VAL : ambient[0].cost;
-  double best = ambient_cost;
+  double best_on_graph = HUGE_VAL;
   double best_recorded = HUGE_VAL;
   for (const Prior& prior : result.priors) {
-    best = std::min(best, prior.cost);
+    best_on_graph = std::min(best_on_graph, prior.cost);
     if (prior.record && prior.cost < best_recorded) {
       std::tie(best_recorded, result.record) = std::pair(prior.cost, prior.record);
     }
@@ -104,9 +106,12 @@ Priors cloud_priors(const Laplacian& laplacian, const Observations& observations
   // With many labels a sparse prior costs several times the rest of the fit, and gains less than it
   // did on few. So it must have won clearly.
   const double chance = policy::chance_difference(audition.size());
+  const double best = std::min(ambient_cost, best_on_graph);
   std::erase_if(result.priors, [&](const Prior& prior) {
-    if (labels <= policy::kDenseLabels)
-      return !(prior.cost < best + policy::kAuditionMargin * chance);
+    if (labels <= policy::kDenseLabels) {
+      return !(prior.cost < std::min(best + policy::kAuditionMargin * chance,
+                                     best_on_graph + policy::kGraphMargin * chance));
+    }
     const bool clear = prior.cost < ambient_cost - policy::kAuditionMargin * chance;
     return !(prior.cost < best + chance) || (prior.sparse && !clear);
   });

@@ -15,10 +15,10 @@ struct Priors {
 };
 
 /// Those that the options allow on a cloud. The graph's are dear, so under kAuto they must first
-/// come near the ambient ones on the `audition` labels. `layout` is in the file's metric. With
+/// come near the ambient ones on a few well-spread labels. `layout` is in the file's metric. With
 /// `barriers` the priors that go by straight lines are left out.
 Priors cloud_priors(const Laplacian& laplacian, const Observations& observations,
-                    const Observations& audition, std::shared_ptr<const Layout> layout,
-                    const FitOptions& options, bool barriers = false);
+                    std::shared_ptr<const Layout> layout, const FitOptions& options,
+                    bool barriers = false);
 
 }  // namespace heatfold

@@ -44,6 +44,7 @@ struct Prior {
   std::function<Inference(const Observations&, const Holes&)> condition;
   bool sparse = false;  ///< Whether many labels take sparse solves.
   bool walled = false;  ///< Whether barriers part the pieces of its graph.
+  double odds = 1;      ///< Beside the other priors, before any label is seen.
 };
 
 }  // namespace heatfold

@@ -59,13 +59,14 @@ Inference condition_single(const Laplacian& laplacian, const Layout& layout,
 
 }  // namespace
 
-Prior single_kernel_prior(const Laplacian& laplacian, const Observations& audition,
+Prior single_kernel_prior(const Laplacian& laplacian, const Observations& observations,
                           const std::shared_ptr<const Layout>& layout, const FitOptions& options) {
-  const Index labels = layout->places().rows();
+  const Index labels = observations.size();
   if (options.kernel == KernelChoice::kMatern && !options.modes &&
       has_low_order(options, laplacian, labels)) {
-    return untruncated_prior(thinned_graph(laplacian, audition.nodes, policy::kAuditionNodes),
-                             options.kernel, audition, labels, options);
+    const Observations spread = observations.subset(layout->coarsest(policy::kShapeLabels));
+    return untruncated_prior(thinned_graph(laplacian, spread.nodes, policy::kShapeNodes),
+                             options.kernel, spread, labels, options);
   }
   return {.on_graph = true, .condition = [=](const Observations& all, const Holes& holes) {
             return condition_single(laplacian, *layout, options, all, holes);

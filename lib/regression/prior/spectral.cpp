@@ -251,7 +251,7 @@ Prior truncated_prior(const WorkGraph& coarse, KernelChoice kernel, const Observ
       fit_truncated(coarse, kernel, options, policy::kFirstModes, policy::kFirstModes, audition);
   const Index modes = fitted.basis->levels();
   const auto condition = [=, whole = coarse.whole](const Observations& all, const Holes& holes) {
-    const Index spread = whole.dimension() <= 2 ? kMaxPoints : policy::kAuditionNodes;
+    const Index spread = whole.dimension() <= 2 ? kMaxPoints : policy::kShapeNodes;
     return condition_truncated(thinned_graph(whole, all.nodes, spread), kernel, options, modes, all,
                                holes);
   };

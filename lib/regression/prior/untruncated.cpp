@@ -44,7 +44,7 @@ GraphKernel kernel_for_few(const Laplacian& laplacian, KernelShape shape) {
 Index solving_nodes(Index labels, bool planar) {
   if (labels > policy::kDenseLabels) return std::max(10 * policy::kDenseLabels, 4 * labels);
   return planar ? std::min(policy::kGramWork / labels, policy::kMostGramNodes)
-                : 2 * policy::kAuditionNodes;
+                : 2 * policy::kShapeNodes;
 }
 
 /// Tries shapes on the audition's labels, and keeps the likeliest.
@@ -189,7 +189,7 @@ Inference condition_on(const WorkGraph& graph, KernelShape shape, double guess,
 
 WorkGraph tuning_graph(const Laplacian& whole, const std::vector<Node>& labelled) {
   return thinned_graph(whole, labelled,
-                       is_planar(whole) ? policy::kTuningNodes : policy::kAuditionNodes);
+                       is_planar(whole) ? policy::kTuningNodes : policy::kShapeNodes);
 }
 
 bool has_low_order(const FitOptions& options, const Laplacian& laplacian, Index labels) {
@@ -216,21 +216,15 @@ Prior untruncated_prior(const WorkGraph& coarse, KernelChoice kind, const Observ
 
 Prior neighbor_prior(const Laplacian& whole, Index neighbors, const Observations& audition,
                      Index labels, const Filter& filter) {
-  const WorkGraph coarse =
-      neighbor_graph(whole, audition.nodes, solving_nodes(audition.size(), false), neighbors);
+  const WorkGraph coarse = neighbor_graph(whole, audition.nodes, policy::kShapeNodes, neighbors);
   ShapeSearch search(coarse, audition);
   search.offer_lengths(1, std::min(2, highest_order(coarse.laplacian, labels) - 1),
                        std::sqrt(double(coarse.size())));
   const TunedShape tuned = search.best();
   const double lambda = tuned.evidence.regularization * double(audition.size()) / double(labels);
   const auto condition = [=](const Observations& observations, const Holes& holes) {
-    const bool same =
-        std::all_of(observations.nodes.begin(), observations.nodes.end(), [&](Node node) {
-          return std::binary_search(coarse.kept.begin(), coarse.kept.end(), node);
-        });
     const WorkGraph graph =
-        same ? coarse
-             : neighbor_graph(whole, observations.nodes, solving_nodes(labels, false), neighbors);
+        neighbor_graph(whole, observations.nodes, solving_nodes(labels, false), neighbors);
     // The same length takes more steps on a finer graph.
     KernelShape shape = tuned;
     shape.shift *= std::pow(double(coarse.size()) / double(graph.size()), 2.0 / whole.dimension());

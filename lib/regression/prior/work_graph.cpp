@@ -98,6 +98,27 @@ Laplacian merged_cells(const Laplacian& whole, const std::vector<Node>& kept,
           std::move(mass)};
 }
 
+/// The edges stay, so every barrier does. Only their weights change.
+Laplacian reweighted(const Laplacian& laplacian, const Metric& metric) {
+  const PointCloud& cloud = laplacian.cloud();
+  const Graph& graph = laplacian.graph();
+  const Matrix points = cloud.frame().to_file(cloud.nodes()).rowwise() - cloud.frame().origin;
+  const Matrix places = metric.apply(points);
+  Eigen::ArrayXd logs(laplacian.weights().size());
+  parallel_for(graph.size(), 4096, [&](Index begin, Index end) {
+    for (Index node = begin; node < end; ++node) {
+      for (Node edge = graph.offsets[node]; edge < graph.offsets[node + 1]; ++edge) {
+        const Node other = graph.targets[edge];
+        logs[edge] = std::log((points.row(node) - points.row(other)).squaredNorm() /
+                              ((places.row(node) - places.row(other)).squaredNorm() + 1e-300));
+      }
+    }
+  });
+  Vector weights = (logs - logs.mean()).min(10).max(-10).exp() * laplacian.weights().array();
+  return {cloud, laplacian.dimension(), laplacian.weighting(),
+          graph, std::move(weights),    laplacian.mass()};
+}
+
 /// exp(−4 d²/d_k²), which has all but vanished at the last neighbour.
 Matrix relative_weights(const MatrixView& squared_distances) {
   const Eigen::ArrayXd last = squared_distances.rightCols<1>().array() + 1e-300;
@@ -128,27 +149,12 @@ WorkGraph thinned_graph(const Laplacian& whole, const std::vector<Node>& labelle
   return graph;
 }
 
-// The edges stay, so every barrier does. Only their weights change.
-Laplacian stretched(const Laplacian& laplacian, const Metric& metric) {
-  const PointCloud& cloud = laplacian.cloud();
-  const Graph& graph = laplacian.graph();
-  const Matrix points = cloud.frame().to_file(cloud.nodes()).rowwise() - cloud.frame().origin;
-  const Matrix places = metric.apply(points);
-  Eigen::ArrayXd logs(laplacian.weights().size());
-  for (Node node = 0; node < graph.size(); ++node) {
-    for (Node edge = graph.offsets[node]; edge < graph.offsets[node + 1]; ++edge) {
-      const Node other = graph.targets[edge];
-      logs[edge] = std::log((points.row(node) - points.row(other)).squaredNorm() /
-                            ((places.row(node) - places.row(other)).squaredNorm() + 1e-300));
-    }
-  }
-  const Vector factors = (logs - logs.mean()).min(10).max(-10).exp();
-  return {cloud,
-          laplacian.dimension(),
-          laplacian.weighting(),
-          graph,
-          laplacian.weights().cwiseProduct(factors),
-          laplacian.mass()};
+WorkGraph stretched(WorkGraph graph, const Metric& metric) {
+  graph.whole = reweighted(graph.whole, metric);
+  graph.laplacian = graph.size() == graph.whole.cloud().size()
+                        ? graph.whole
+                        : merged_cells(graph.whole, graph.kept, graph.owner);
+  return graph;
 }
 
 WorkGraph neighbor_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index sampled,

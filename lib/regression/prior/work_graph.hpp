@@ -29,8 +29,9 @@ std::vector<Node> sorted_union(std::vector<Node> nodes, const std::vector<Node>&
 /// gaps and folds survive.
 WorkGraph thinned_graph(const Laplacian& whole, const std::vector<Node>& labelled, Index spread);
 
-/// The same graph, with heat flowing more freely in the directions that a metric finds short.
-Laplacian stretched(const Laplacian& laplacian, const Metric& metric);
+/// A thinned graph again, with heat flowing more freely in the directions that a metric finds
+/// short.
+WorkGraph stretched(WorkGraph graph, const Metric& metric);
 
 /// The labelled nodes and about `sampled` random others, each joined to its nearest `neighbors`.
 /// Weights go by distance relative to the furthest of those, and all nodes have the same mass. So

@@ -10,6 +10,11 @@
 namespace heatfold {
 namespace {
 
+/// Whether a richer kernel should be weighed beside a simpler one. Few labels rule nothing out.
+bool has_a_case(const Vecchia& likelihood, const Trial& richer, const Trial& simpler) {
+  return likelihood.terms() <= policy::kExactTerms || richer.cost < simpler.cost;
+}
+
 /// The likelier of a kernel of two scales, and the same with an exponential second term.
 Trial with_rougher_detail(const Vecchia& likelihood, const Trial& split) {
   Trial rough = split;
@@ -32,30 +37,59 @@ Trial three_scales(const Vecchia& likelihood, Trial trial) {
   return polished(likelihood, trial);
 }
 
-/// Puts the sums of two and of three terms before the single `trials`, if they gain clearly.
+/// Adds a sum of two terms to the single `trials`, and if that gains clearly a sum of three.
 void add_sums(const Vecchia& likelihood, std::vector<Trial>& trials) {
   Trial split = two_scales(likelihood, trials[0], false);
   if (split.form.stretches.size() > 0) {
     Trial other = two_scales(likelihood, trials[0], true);
     if (other.cost < split.cost) split = std::move(other);
   }
-  if (!is_clear_gain(likelihood, split, trials[0])) return;
-  trials.insert(trials.begin(), with_rougher_detail(likelihood, split));
-  Trial three = three_scales(likelihood, trials[0]);
-  if (is_clear_gain(likelihood, three, trials[0])) trials.insert(trials.begin(), std::move(three));
+  if (!has_a_case(likelihood, split, trials[0])) return;
+  const bool clear = is_clear_gain(likelihood, split, trials[0]);
+  trials.push_back(with_rougher_detail(likelihood, split));
+  if (clear) {
+    Trial three = three_scales(likelihood, trials.back());
+    if (three.cost < trials.back().cost) trials.push_back(std::move(three));
+  }
+  sort_by_cost(trials);
+}
+
+/// Where the `likelihood` was a sample, tunes the first and the single kernels on a larger one;
+/// they keep their costs. Adds the first again, tuned on the coarsest labels alone: of wide gaps,
+/// the close pairs that rule the likelihood say little.
+void retune(const Observations& observations, const Layout& layout, const Vecchia& likelihood,
+            std::vector<Trial>& trials) {
+  const Observations coarse = observations.subset(
+      layout.coarsest(std::min(observations.size() / policy::kCoarseShare, policy::kDenseLabels)));
+  Trial wide = polished(Vecchia(coarse, Layout(coarse.points, layout.metric())), trials[0]);
+  wide.cost = wide.cost_under(likelihood);
+  const Vecchia larger(observations, layout, policy::kFinalTerms);
+  for (Trial& trial : trials) {
+    if (&trial == trials.data() || trial.form.smoothness.size() == 1)
+      trial.numbers = polished(larger, trial).numbers;
+  }
+  trials.push_back(std::move(wide));
 }
 
 struct Start {
   std::shared_ptr<const Layout> layout;
   Vecchia likelihood;
   Trial trial;
-  std::optional<Trial> plain;  ///< In the file's metric, beside a learnt one.
+  bool learnt = false;
+  std::optional<Trial> rival;  ///< In the metric that was not chosen.
 };
+
+Start plain_start(const Observations& observations, const std::shared_ptr<const Layout>& layout,
+                  const Parametrization& plain) {
+  Start start{layout, Vecchia(observations, *layout)};
+  start.trial = first_trial(start.likelihood, plain);
+  return start;
+}
 
 /// A kernel with a metric of its own, if that is clearly likelier than the `plain` form. Neighbours
 /// are found in the standardized metric, and then again in the learnt one.
-std::optional<Start> learnt_start(const Observations& observations, const Parametrization& plain,
-                                  bool geographic) {
+Start learnt_start(const Observations& observations, const std::shared_ptr<const Layout>& own,
+                   const Parametrization& plain, bool geographic) {
   const auto trial_of = [&](const Vecchia& likelihood, Stretches stretches) {
     return first_trial(likelihood,
                        {std::move(stretches), plain.smoothness, plain.nugget, plain.fixed_length});
@@ -75,25 +109,29 @@ std::optional<Start> learnt_start(const Observations& observations, const Parame
     if (is_clear_gain(first, turned, trial)) trial = std::move(turned);
   }
   if (some.size() < observations.size() && !is_clear_gain(first, trial, first_trial(first, plain)))
-    return {};
+    return plain_start(observations, own, plain);
   auto layout = std::make_shared<const Layout>(
       points, trial.form.covariance_at(trial.numbers).terms[0].metric);
   Vecchia likelihood(observations, *layout);
   trial = polished(likelihood, trial);
   Trial rival = first_trial(likelihood, plain);
-  if (!is_clear_gain(likelihood, trial, rival)) return {};
-  return Start{std::move(layout), std::move(likelihood), std::move(trial), std::move(rival)};
+  if (is_clear_gain(likelihood, trial, rival))
+    return {std::move(layout), std::move(likelihood), std::move(trial), true, std::move(rival)};
+  // A metric that is free to turn spoils no invariance.
+  if (turns && !wide && has_a_case(likelihood, trial, rival))
+    return {own, std::move(likelihood), std::move(rival), false, std::move(trial)};
+  return plain_start(observations, own, plain);
 }
 
 /// The averages of the labels in bins, if noise lets those be far fewer. The likelihood's terms can
 /// then cover all that the labels say.
-std::optional<Observations> binned(const Observations& observations, const Start& start) {
+std::optional<Observations> binned(const Observations& observations,
+                                   const std::shared_ptr<const Layout>& layout,
+                                   const Trial& trial) {
   if (observations.size() <= policy::kDenseLabels) return {};
-  const Trial& trial = start.trial;
   const double lambda = trial.form.nugget_at(trial.numbers) / double(observations.size());
   Digest bins =
-      Surroundings(start.layout, observations, trial.form.covariance_at(trial.numbers), lambda)
-          .whole();
+      Surroundings(layout, observations, trial.form.covariance_at(trial.numbers), lambda).whole();
   if (3 * bins.points.rows() > observations.size() || bins.points.rows() < policy::kExactTerms / 4)
     return {};
   const Vector shares = bins.noise.cwiseInverse();
@@ -116,27 +154,24 @@ AmbientSearch search_ambient(const Observations& observations, const FitOptions&
     plain.nugget = *observations.regularization * double(observations.size());
   }
   const Index axes = observations.points.cols();
-  std::optional<Start> start;
-  if (options.metric == MetricChoice::kLearnt && axes > 1 && axes <= policy::kScaledAxes) {
-    start = learnt_start(observations, plain, options.schema.geographic);
-  }
-  if (!start) {
-    start = {layout, Vecchia(observations, *layout)};
-    start->trial = first_trial(start->likelihood, plain);
-  }
-  if (const std::optional<Observations> bins = binned(observations, *start)) {
+  const Start start =
+      options.metric == MetricChoice::kLearnt && axes > 1 && axes <= policy::kScaledAxes
+          ? learnt_start(observations, layout, plain, options.schema.geographic)
+          : plain_start(observations, layout, plain);
+  const Vecchia& likelihood = start.likelihood;
+  std::vector<Trial> trials = every_smoothness(likelihood, start.trial, smoothnesses);
+  if (const std::optional<Observations> bins = binned(observations, start.layout, trials[0])) {
     AmbientSearch found =
         search_ambient(*bins, options, std::make_shared<Layout>(bins->points, Metric()));
     for (TunedCovariance& kernel : found.kernels)
       kernel.nugget *= double(observations.size()) / double(bins->size());
     const Metric& metric = found.layout->metric();
-    found.layout =
-        metric.isotropic() ? layout : std::make_shared<Layout>(observations.points, metric);
+    found.layout = metric.isotropic() ? layout
+                   : start.learnt     ? start.layout
+                                      : std::make_shared<Layout>(observations.points, metric);
     return found;
   }
-  const Vecchia& likelihood = start->likelihood;
   const double chance = policy::chance_difference(likelihood.terms());
-  std::vector<Trial> trials = every_smoothness(likelihood, start->trial, smoothnesses);
   if (!options.smoothness && !options.length) add_sums(likelihood, trials);
   const auto plausible = [&, least = trials[0].cost](const Trial& trial) {
     return !(std::exp((least - trial.cost) / chance) < policy::kLeastWeight / 2);
@@ -144,18 +179,20 @@ AmbientSearch search_ambient(const Observations& observations, const FitOptions&
   std::erase_if(trials, [&](const Trial& trial) {
     return !plausible(trial) && trial.form.smoothness != std::vector{smoothnesses[0]};
   });
-  if (start->plain && plausible(*start->plain)) {
-    for (const Trial& trial : every_smoothness(likelihood, *start->plain, smoothnesses)) {
+  if (start.rival && plausible(*start.rival)) {
+    for (const Trial& trial : every_smoothness(likelihood, *start.rival, smoothnesses)) {
       if (plausible(trial) || trial.form.smoothness[0] == smoothnesses[0]) trials.push_back(trial);
     }
-  } else if (start->plain && !options.smoothness) {
+  } else if (start.learnt && !options.smoothness) {
     // A direction that holds between near labels need not hold across a gap.
     const Metric round =
         Stretches::of_axes(observations.points, options.schema.geographic).reference;
     trials.push_back(first_trial(likelihood, {{round}, {smoothnesses[0]}, plain.nugget}));
   }
   sort_by_cost(trials);
-  AmbientSearch found{std::move(start->layout)};
+  if (observations.size() > likelihood.terms())
+    retune(observations, *start.layout, likelihood, trials);
+  AmbientSearch found{start.layout};
   for (const Trial& trial : trials) found.kernels.push_back(trial.result(likelihood));
   return found;
 }

@@ -12,7 +12,7 @@ struct AmbientSearch {
 };
 
 /// The likeliest ambient kernels that the options allow: one for each plausible smoothness, sums of
-/// two and three scales if those are clearly better, and always the exponential, which is safest
+/// two and three scales if those have a case, and always the exponential, which is safest
 /// across gaps. `layout` is in the file's metric.
 AmbientSearch search_ambient(const Observations& observations, const FitOptions& options,
                              const std::shared_ptr<const Layout>& layout);

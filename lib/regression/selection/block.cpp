@@ -1,5 +1,8 @@
 #include "regression/selection/block.hpp"
 
+#include <numbers>
+
+#include "heatfold/core/dense.hpp"
 #include "heatfold/kernel/ambient.hpp"
 #include "regression/inference/patch.hpp"
 
@@ -19,6 +22,15 @@ Matrix unpacked(const Matrix& pairs, Index size) {
   Matrix square = Matrix::Zero(size, size);
   for (Index i = 1; i < size; ++i) std::copy_n(&pairs(0, i * (i - 1) / 2), i, &square(i, 0));
   return square;
+}
+
+/// With the symmetric matrix that has these pairs, and zeros on its diagonal.
+Matrix product(const Matrix& pairs, const Matrix& columns) {
+  return unpacked(pairs, columns.rows()).selfadjointView<Eigen::Lower>() * columns;
+}
+
+double tip_of(const MaternTerm& term) {
+  return matern_correlation(term.smoothness, Matrix{{0}}, 0)[0](0, 0);
 }
 
 Matrix squared_distances_in(const Metric& metric, const Cluster& cluster) {
@@ -50,6 +62,31 @@ Vector metric_slopes(const Cluster& cluster, const Metric& metric, const Matrix&
                  .reshaped<Eigen::RowMajor>();
 }
 
+/// For each point i, Σ_j h_ij v_j ∂s_ij/∂A. With z = xA, ∂s/∂A_ab is 2 (x_i − x_j)_a (z_i − z_j)_b.
+Matrix metric_changes(const Cluster& cluster, const Metric& metric, const Matrix& h,
+                      const Vector& v) {
+  const Matrix& x = cluster.offsets;
+  if (metric.isotropic())
+    return 2 * metric.map(0, 0) * product(h.cwiseProduct(cluster.squared_distances), v);
+  const Index axes = x.cols();
+  const auto outer = [&](const Matrix& left, const Matrix& right) -> Matrix {
+    if (metric.map.rows() == 1) return left.cwiseProduct(right);
+    Matrix entries(left.rows(), axes * axes);
+    for (Index i = 0; i < entries.rows(); ++i) {
+      for (Index a = 0; a < axes; ++a) {
+        for (Index b = 0; b < axes; ++b) entries(i, a * axes + b) = left(i, a) * right(i, b);
+      }
+    }
+    return entries;
+  };
+  const Matrix z = metric.apply(x);
+  const Matrix weighted = v.asDiagonal() * x;
+  const Matrix sums = product(h, side_by_side({v, weighted, outer(weighted, z)}));
+  const Matrix first = sums.middleCols(1, axes);
+  return 2 * (outer(Vector(sums.col(0)).asDiagonal() * x - first, z) -
+              outer(x, metric.apply(first)) + sums.rightCols(metric.map.size()));
+}
+
 }  // namespace
 
 Cluster::Cluster(const MatrixView& points)
@@ -78,7 +115,7 @@ FactoredBlock::FactoredBlock(const ScoredBlock& block, const Covariance& covaria
     correlations_.push_back(matern_correlation(
         term.smoothness, squared_distances_in(term.metric, cluster), int(with_slopes)));
     pairs += term.share * correlations_.back()[0];
-    tip += term.share * matern_correlation(term.smoothness, Matrix{{0}}, 0)[0](0, 0);
+    tip += term.share * tip_of(term);
   }
   if (!with_slopes) correlations_.clear();
   Matrix gram = unpacked(pairs, block.places(0).offsets.rows());
@@ -97,29 +134,49 @@ double FactoredBlock::log_determinant() const {
 
 // With U the scored rows of L⁻¹, the determinant's derivative in K is UᵀU. The quadratic form's is
 // ccᵀ − aaᵀ, where a = K⁻¹y, and c is the same for the given points alone.
-Matrix FactoredBlock::slopes_by_entry(double weight) const {
+FactoredBlock::Derivatives FactoredBlock::derivatives(double weight) const {
   const Index scored = block_.scored;
   const Index given = lower_.rows() - scored;
   const Index outputs = whitened_.cols();
   Matrix sides = Matrix::Zero(lower_.rows(), scored + 2 * outputs);
   sides.bottomLeftCorner(scored, scored).setIdentity();
-  sides.block(0, scored, given, outputs) = std::sqrt(weight) * whitened_.topRows(given);
-  sides.rightCols(outputs) = std::sqrt(weight) * whitened_;
+  sides.block(0, scored, given, outputs) = whitened_.topRows(given);
+  sides.rightCols(outputs) = whitened_;
   lower_.transpose().triangularView<Eigen::Upper>().solveInPlace(sides);
-  Matrix signed_sides = sides;
-  signed_sides.rightCols(outputs) *= -1;
-  return sides * signed_sides.transpose();
+  // U K′c is the change of the conditional mean, and U K′(a − c) that of its covariance.
+  const Vector between =
+      sides.col(scored) + (sides.col(scored + outputs) - sides.col(scored)) / std::numbers::sqrt2;
+  Matrix sensitivities = sides.leftCols(scored).transpose() * changes_of_product(between);
+  sides.rightCols(2 * outputs) *= std::sqrt(weight);
+  Matrix by_entry = Matrix::Zero(lower_.rows(), lower_.rows());
+  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.leftCols(scored + outputs));
+  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.rightCols(outputs), -1);
+  return {slopes(std::move(by_entry)), std::move(sensitivities)};
 }
 
-Vector FactoredBlock::slopes(double weight) const {
-  Matrix by_entry = slopes_by_entry(weight);
+Matrix FactoredBlock::changes_of_product(const Vector& v) const {
+  const Dipoles& dipoles = block_.dipoles;
+  const Vector own = dipoles.empty() ? v : Vector(dipoles.unfold(v));
+  Matrix changes = block_.noise.cwiseProduct(v);
+  for (Index t = 0; const MaternTerm& term : covariance_.terms) {
+    const std::array<Matrix, 3>& correlation = correlations_[t];
+    const Matrix columns =
+        side_by_side({Matrix(product(correlation[0], own) + tip_of(term) * own),
+                      Matrix(term.share * metric_changes(block_.places(t++), term.metric,
+                                                         correlation[1], own))});
+    changes = side_by_side({changes, dipoles.empty() ? columns : dipoles.fold(columns)});
+  }
+  return changes;
+}
+
+Vector FactoredBlock::slopes(Matrix by_entry) const {
   std::vector<double> found{by_entry.diagonal().dot(block_.noise)};
-  if (!block_.dipoles.empty()) by_entry = block_.dipoles.unfold_square(by_entry);
+  if (!block_.dipoles.empty())
+    by_entry = block_.dipoles.unfold_square(by_entry.selfadjointView<Eigen::Lower>());
   const Matrix by_pair = 2 * packed(by_entry);
   for (Index t = 0; const MaternTerm& term : covariance_.terms) {
     const std::array<Matrix, 3>& own = correlations_[t];
-    const double tip = matern_correlation(term.smoothness, Matrix{{0}}, 0)[0](0, 0);
-    found.push_back(by_pair.row(0).dot(own[0].row(0)) + tip * by_entry.trace());
+    found.push_back(by_pair.row(0).dot(own[0].row(0)) + tip_of(term) * by_entry.trace());
     const Vector by_metric =
         term.share * metric_slopes(block_.places(t++), term.metric, by_pair.cwiseProduct(own[1]));
     found.insert(found.end(), by_metric.begin(), by_metric.end());

@@ -43,12 +43,19 @@ class FactoredBlock {
   /// Their residuals, with that covariance taken out.
   auto innovations() const { return whitened_.bottomRows(block_.scored); }
 
-  /// The derivatives of log_determinant() + weight × |innovations()|²: by the nugget, and then by
-  /// each term's share and the entries of its metric.
-  Vector slopes(double weight) const;
+  /// By the nugget, and then by each term's share and the entries of its metric.
+  struct Derivatives {
+    Vector slopes;  ///< Of log_determinant() + weight × |innovations()|².
+    /// A row for each scored point. For labels of amplitude 1, the products of two columns estimate
+    /// Fisher's information (average information, Gilmour et al. 1995). Only output 0 is used.
+    Matrix sensitivities;
+  };
+  Derivatives derivatives(double weight) const;
 
  private:
-  Matrix slopes_by_entry(double weight) const;
+  Vector slopes(Matrix by_entry) const;
+  /// The derivatives of Kv, a column for each.
+  Matrix changes_of_product(const Vector& v) const;
 
   const ScoredBlock& block_;
   const Covariance& covariance_;

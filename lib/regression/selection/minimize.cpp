@@ -4,9 +4,24 @@
 #include <cmath>
 #include <map>
 
+#include "heatfold/core/dense.hpp"
 #include "heatfold/core/progress.hpp"
 
 namespace heatfold {
+namespace {
+
+/// Newton's step, damped until it is no longer than the radius (Levenberg).
+Vector step_within(const Quadratic& model, double radius) {
+  constexpr double kLeastDamping = 0.02;
+  const auto [values, vectors] = symmetric_eigen(model.curvature);
+  const Eigen::ArrayXd slopes = vectors.transpose() * model.gradient;
+  for (double damping = kLeastDamping;; damping *= 1.5) {
+    const Vector move = -slopes / (values.array().max(0) + damping);
+    if (!(move.norm() > radius)) return vectors * move;
+  }
+}
+
+}  // namespace
 
 Minimum descend(const std::function<double(int)>& cost, int start, int low, int high, int stride) {
   std::map<int, double> known;
@@ -26,43 +41,26 @@ Minimum descend(const std::function<double(int)>& cost, int start, int low, int 
   return {best, at(best)};
 }
 
-double minimize(const std::function<double(const Vector& place, Vector& gradient)>& cost,
-                Vector& place) {
-  constexpr int kMostSteps = 60;
+double minimize(const std::function<Quadratic(const Vector& place)>& cost, Vector& place,
+                double negligible) {
+  constexpr int kMostSteps = 40;
   constexpr double kLongestStep = 2.5;
-  // A gain in log-likelihood that no prediction would show.
-  constexpr double kNegligible = 0.03;
-  Vector gradient;
-  double value = cost(place, gradient);
-  const Matrix identity = Matrix::Identity(place.size(), place.size());
-  Matrix inverse = identity / (2 * gradient.norm() + 1);
-  Vector next;
-  for (int step = 0, idle = 0; step < kMostSteps && idle < 2 && std::isfinite(value); ++step) {
+  Quadratic here = cost(place);
+  double radius = kLongestStep;
+  for (int step = 0; step < kMostSteps && std::isfinite(here.value + here.curvature.sum());
+       ++step) {
     report_progress(double(step) / kMostSteps);
-    Vector move = -inverse.lazyProduct(gradient);
-    move *= std::min(1.0, kLongestStep / (move.norm() + 1e-300));
-    double found = cost(place + move, next);
-    while (!(found <= value + 1e-3 * gradient.dot(move))) {
-      move *= 0.3;
-      if (!(-gradient.dot(move) > kNegligible / 10)) return value;
-      found = cost(place + move, next);
-    }
-    const Vector change = next - gradient;
-    const double curvature = change.dot(move);
-    if (curvature > -0.05 * gradient.dot(move)) {
-      const Matrix turn = identity - move.lazyProduct(change.transpose()) / curvature;
-      inverse = turn.lazyProduct(inverse).eval().lazyProduct(turn.transpose()) +
-                move.lazyProduct(move.transpose()) / curvature;
-      idle = value - found < kNegligible ? idle + 1 : 0;
-    } else {
-      inverse *= 4;  // The slope has not eased, so the step was too short.
-      idle += int(value - found < 1e-6);
-    }
+    const Vector move = step_within(here, radius);
+    const double promised = -move.dot(here.gradient + here.curvature.lazyProduct(move) / 2);
+    if (!(promised > negligible)) break;
+    Quadratic next = cost(place + move);
+    const double gain = here.value - next.value;
+    radius = gain > promised / 4 ? std::min(2 * radius, kLongestStep) : move.norm() / 3;
+    if (!(gain > 0)) continue;
     place += move;
-    gradient = next;
-    value = found;
+    here = std::move(next);
   }
-  return value;
+  return here.value;
 }
 
 }  // namespace heatfold

@@ -20,9 +20,17 @@ struct Minimum {
 /// `stride`. It suits a cost that is dear and has no derivative.
 Minimum descend(const std::function<double(int)>& cost, int start, int low, int high, int stride);
 
-/// Moves `place` to near a local minimum by BFGS, and returns the cost there. `cost` also sets its
-/// gradient. The coordinates are logarithms, or like them in scale.
-double minimize(const std::function<double(const Vector& place, Vector& gradient)>& cost,
-                Vector& place);
+/// A cost near a place.
+struct Quadratic {
+  double value;
+  Vector gradient;
+  Matrix curvature;  ///< An estimate of the Hessian, with no negative eigenvalue.
+};
+
+/// Moves `place` to near a local minimum by Newton's steps in a trust region, and returns the cost
+/// there. It stops when a step promises a `negligible` gain. The coordinates are logarithms, or
+/// like them in scale.
+double minimize(const std::function<Quadratic(const Vector& place)>& cost, Vector& place,
+                double negligible);
 
 }  // namespace heatfold

@@ -23,19 +23,32 @@ double Parametrization::nugget_at(const Vector& numbers) const {
   return nugget.value_or(policy::kLeastNugget + std::exp(numbers[kNugget]));
 }
 
-double Parametrization::penalty(const Vector& numbers) const {
+Quadratic Parametrization::penalty(const Vector& numbers) const {
+  Quadratic sum{0, Vector::Zero(size()), Matrix::Zero(size(), size())};
   // Wide normal priors keep few labels from choosing a length or a noise that is absurd.
-  const auto normal = [](double x, double mean, double deviation) {
-    return std::pow((x - mean) / deviation, 2) / 2;
+  const auto add_normal = [&](Index i, double mean, double deviation) {
+    sum.curvature(i, i) = 1 / (deviation * deviation);
+    sum.gradient[i] = sum.curvature(i, i) * (numbers[i] - mean);
+    sum.value += sum.gradient[i] * (numbers[i] - mean) / 2;
   };
-  double sum = nugget ? 0 : normal(numbers[kNugget], std::log(0.01), 4);
+  if (!nugget) add_normal(kNugget, std::log(0.01), 4);
   for (Index t = 0; t < std::ssize(smoothness); ++t) {
-    sum += normal(numbers[scale(t)], 0.5, 2);
+    add_normal(scale(t), 0.5, 2);
+    // Beyond hundreds of the data's radius, a kernel would be all tip and rounding.
+    constexpr double kLongest = 6;
+    const double wall = std::exp(-2 * (numbers[scale(t)] + kLongest));
+    sum.value += wall;
+    sum.gradient[scale(t)] -= 2 * wall;
+    sum.curvature(scale(t), scale(t)) += 4 * wall;
     // Student's prior is firm near the reference, and yields to strong evidence. Each free number
     // also costs the unit that fitting it gains by chance (Akaike).
-    constexpr double kUsualStretch = 0.5;
+    constexpr double kUsualSquare = 0.25;
     const auto free = double(stretches.size());
-    sum += free + (free + 1) / 2 * std::log1p((numbers(stretch(t)) / kUsualStretch).squaredNorm());
+    const double square = numbers(stretch(t)).squaredNorm();
+    const double precision = (free + 1) / (kUsualSquare + square);
+    sum.value += free + (free + 1) / 2 * std::log1p(square / kUsualSquare);
+    sum.gradient(stretch(t)) = precision * numbers(stretch(t));
+    sum.curvature.diagonal()(stretch(t)).setConstant(precision);
   }
   return sum;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "regression/prior/covariance.hpp"
+#include "regression/selection/minimize.hpp"
 #include "regression/selection/stretches.hpp"
 
 namespace heatfold {
@@ -26,7 +27,7 @@ struct Parametrization {
   Covariance covariance_at(const Vector& numbers) const;
   double nugget_at(const Vector& numbers) const;
   /// −log of the prior, less a constant.
-  double penalty(const Vector& numbers) const;
+  Quadratic penalty(const Vector& numbers) const;
 };
 
 }  // namespace heatfold

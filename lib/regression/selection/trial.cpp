@@ -16,25 +16,29 @@ void shorten(Trial& trial, Index first_term, double log_factor) {
 
 }  // namespace
 
-// The likelihood gives its derivatives in the kernel's entries. Those and the prior are cheap, so
-// their own derivatives are taken by differences.
+// The likelihood gives its derivatives in the kernel's entries. Those are cheap, so their own
+// derivatives are taken by differences.
 Trial polished(const Vecchia& likelihood, Trial trial) {
   const Parametrization& form = trial.form;
   trial.cost = minimize(
-      [&](const Vector& numbers, Vector& gradient) {
-        const Vecchia::Value value = Trial{form, numbers}.value(likelihood, true);
-        const auto linearized = [&](const Vector& at) {
-          return value.slopes.dot(Vecchia::flatten(form.covariance_at(at), form.nugget_at(at))) +
-                 form.penalty(at);
-        };
+      [&](const Vector& numbers) {
         constexpr double kStep = 1e-4;
-        gradient = Vector::NullaryExpr(numbers.size(), [&](Index i) {
+        const Vecchia::Value value = Trial{form, numbers}.value(likelihood, true);
+        const auto entries = [&](const Vector& at) {
+          return Vecchia::flatten(form.covariance_at(at), form.nugget_at(at));
+        };
+        Matrix jacobian(numbers.size(), value.slopes.size());
+        for (Index i = 0; i < numbers.size(); ++i) {
           const Vector step = kStep * Vector::Unit(numbers.size(), i);
-          return (linearized(numbers + step) - linearized(numbers - step)) / (2 * kStep);
-        });
-        return value.cost + form.penalty(numbers);
+          jacobian.row(i) = (entries(numbers + step) - entries(numbers - step)) / (2 * kStep);
+        }
+        Quadratic sum = form.penalty(numbers);
+        sum.value += value.cost;
+        sum.gradient += jacobian * value.slopes;
+        sum.curvature += Matrix(jacobian * value.information) * jacobian.transpose();
+        return sum;
       },
-      trial.numbers);
+      trial.numbers, policy::negligible_gain(likelihood.terms()));
   return trial;
 }
 
@@ -43,7 +47,7 @@ Trial scanned(const Vecchia& likelihood, Trial trial, Index first_term) {
   Trial best = trial;
   best.cost = HUGE_VAL;
   for (int step = 0, worse = 0; step < kMostLengths && worse < 2; ++step) {
-    trial.cost = trial.value(likelihood, false).cost + trial.form.penalty(trial.numbers);
+    trial.cost = trial.cost_under(likelihood);
     worse = improves(trial.cost, best.cost) ? 0 : worse + 1;
     if (worse == 0) best = trial;
     shorten(trial, first_term, std::log(4.0));

@@ -21,6 +21,9 @@ struct Trial {
   Vecchia::Value value(const Vecchia& likelihood, bool slopes) const {
     return likelihood.evaluate(form.covariance_at(numbers), form.nugget_at(numbers), slopes);
   }
+  double cost_under(const Vecchia& likelihood) const {
+    return value(likelihood, false).cost + form.penalty(numbers).value;
+  }
   TunedCovariance result(const Vecchia& likelihood) const {
     return {form.covariance_at(numbers), form.nugget_at(numbers),
             value(likelihood, false).amplitude, cost};

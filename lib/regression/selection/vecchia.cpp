@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "geometry/sampling.hpp"
 #include "heatfold/core/dense.hpp"
@@ -23,7 +24,9 @@ ScoredBlock block_of(const Observations& observations, const std::vector<Node>& 
 /// coarser scales alone, so that the finest detail does not drown the rest.
 void add_scale(const Observations& observations, const Layout& layout, Index first, Index terms,
                bool whole, std::vector<ScoredBlock>& blocks) {
-  const Index run = observations.points.cols() <= policy::kTurnedAxes ? 12 : 24;
+  const bool short_runs = observations.points.cols() <= policy::kTurnedAxes &&
+                          observations.size() > policy::kLongRunLabels;
+  const Index run = (short_runs ? 1 : 2) * policy::kRun;
   const Index given = 3 * run;
   const std::vector<Node>& ranked = layout.coarse_to_fine();
   // Within the scale, labels follow the tree, so that a run lies together.
@@ -108,11 +111,13 @@ Vecchia::Value Vecchia::evaluate(const Covariance& covariance, double nugget, bo
   try {
     each_block([&](Index i) { factored[i].emplace(blocks_[i], covariance, nugget, slopes); });
   } catch (const NumericalError&) {
-    return {HUGE_VAL, 0, Vector::Zero(count)};
+    return {HUGE_VAL, 0, Vector::Zero(count), Matrix::Zero(count, count)};
   }
   double log_determinant = 0;
   double squares = 0;
+  std::vector<Index> first_terms{0};
   for (const std::optional<FactoredBlock>& block : factored) {
+    first_terms.push_back(first_terms.back() + block->innovations().rows());
     log_determinant += block->log_determinant();
     squares += block->innovations().squaredNorm();
   }
@@ -124,9 +129,26 @@ Vecchia::Value Vecchia::evaluate(const Covariance& covariance, double nugget, bo
               known_noise_ ? amplitude : likeliest};
   if (!slopes) return value;
   Matrix parts(blocks_.size(), count);
-  each_block([&](Index i) { parts.row(i) = factored[i]->slopes(1 / (amplitude * outputs)); });
+  // The last column is the sensitivity to the amplitude's logarithm.
+  Matrix rows(terms(), count + 1);
+  each_block([&](Index i) {
+    const auto [own_slopes, sensitivities] = factored[i]->derivatives(1 / (amplitude * outputs));
+    parts.row(i) = own_slopes;
+    rows.middleRows(first_terms[i], blocks_[i].scored) << sensitivities,
+        factored[i]->innovations().col(0) / std::numbers::sqrt2;
+  });
   value.slopes = parts.colwise().sum() / 2;
-  if (known_noise_) value.slopes[0] += n * (likeliest / amplitude - 1) / (2 * nugget);
+  // The amplitude follows the other numbers: it stays the likeliest, or keeps the noise as known.
+  const Matrix products = cross_product(rows);
+  const double own = products(count, count) + 1e-300;
+  Matrix follows = Matrix::Identity(count + 1, count);
+  if (known_noise_) {
+    value.slopes[0] += n * (likeliest / amplitude - 1) / (2 * nugget);
+    follows(count, 0) = -1 / nugget;
+  } else {
+    follows.row(count) = -products.row(count).head(count) / own;
+  }
+  value.information = n / 2 * follows.transpose() * Matrix(products / own * follows);
   return value;
 }
 

@@ -24,6 +24,7 @@ class Vecchia {
     double cost = 0;
     double amplitude = 0;
     Vector slopes;  ///< By the numbers that flatten() lists.
+    Matrix information;
   };
   /// Infinite cost where rounding breaks the kernel matrix.
   Value evaluate(const Covariance& covariance, double nugget, bool slopes) const;

@@ -29,6 +29,19 @@ Vector least_on_simplex(const Matrix& products, Vector weights) {
   return weights;
 }
 
+/// Drops the slightest weight until none is slight. The others share it out anew each time, so
+/// that many like priors do not all go at once.
+Vector without_slight(const Matrix& products, Vector weights) {
+  std::vector<Index> kept(weights.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  for (Index place = 0; Vector(weights(kept)).minCoeff(&place) < policy::kLeastWeight;) {
+    weights[kept[place]] = 0;
+    kept.erase(kept.begin() + place);
+    weights(kept) = least_on_simplex(products(kept, kept), weights(kept) / weights.sum());
+  }
+  return weights;
+}
+
 /// The value below which the given share of the weight lies.
 double weighted_quantile(const Vector& values, const Vector& weights, double share) {
   std::vector<Index> order(values.size());
@@ -53,11 +66,16 @@ Trials::Trials(const Observations& observations, const Holes& holes,
       })),
       sizes_(1 + std::lround(quantile({steps_.begin(), steps_.end()}, 0.98))) {}
 
-// At a given gap, a query is likelier to lie in a small hole than at the edge of a large one.
-Vector Trials::relevance(Index size) const {
+Vector Trials::closeness(Index size) const {
   constexpr double kWidth = 0.6;
   const Eigen::ArrayXd exponents = ((steps_.array() - double(size)) / kWidth).square() / 2;
-  Vector weights = (exponents.minCoeff() - exponents).max(-50).exp();
+  const Vector weights = (exponents.minCoeff() - exponents).max(-50).exp();
+  return weights / weights.sum();
+}
+
+// At a given gap, a query is likelier to lie in a small hole than at the edge of a large one.
+Vector Trials::relevance(Index size) const {
+  Vector weights = closeness(size);
   for (const Holes::Hole& hole : holes_.holes) {
     weights.segment(hole.first_trial, hole.scored) *= std::exp2(-hole.level);
   }
@@ -91,7 +109,8 @@ Matrix Trials::weights(const Vector& first) const {
   Matrix table = Matrix::Zero(sizes_, first.size());
   Vector last = first(allowed) / first(allowed).sum();
   for (Index size = 0; size < sizes_; ++size) {
-    const Vector roots = relevance(size).cwiseProduct(shares).cwiseSqrt();
+    // Holes of every size count alike here, since single labels flatter a kernel of fine detail.
+    const Vector roots = closeness(size).cwiseProduct(shares).cwiseSqrt();
     Matrix residuals(roots.size() * outputs, last.size());
     for (Index k = 0; k < last.size(); ++k) {
       residuals.col(k) =
@@ -117,10 +136,9 @@ Matrix Trials::weights(const Vector& first) const {
         std::max(relevance(size).dot(leverages(inferences_[allowed[leader]])), 1e-3);
     const double pull = losses.sum() / (effective_count(losses) * 2 * spread * spread);
     const Matrix moves = Matrix::Identity(last.size(), last.size()).colwise() - last;
-    last = least_on_simplex(products + pull * cross_product(moves), last);
-    const Vector kept =
-        (last.array() < std::min(policy::kLeastWeight, last.maxCoeff())).select(0, last);
-    table(size, allowed) = kept.transpose() / kept.sum();
+    products += pull * cross_product(moves);
+    last = least_on_simplex(products, last);
+    table(size, allowed) = without_slight(products, last).transpose();
   }
   return table;
 }

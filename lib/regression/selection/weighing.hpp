@@ -23,13 +23,15 @@ class Trials {
   HeldOut mixed(const Matrix& weights) const;
 
   Index sizes() const { return sizes_; }
-  /// How much each trial says about a gap size. They sum to 1.
+  /// How much each trial says about the errors at a gap size. They sum to 1.
   Vector relevance(Index size) const;
   /// The share of each trial's expected error that is not noise.
   Vector leverages(const Inference& inference) const;
   const Vector& steps() const { return steps_; }
 
  private:
+  /// The same, by each trial's gap alone.
+  Vector closeness(Index size) const;
   /// The number of independent trials that would give as steady a mean as these terms' sum.
   double effective_count(const Vector& terms) const;
 
