@@ -96,17 +96,22 @@ Matrix squared_distances(const MatrixView& x, const MatrixView& y) {
   }
   const Matrix by_axis = y.transpose();
   Matrix result(x.rows(), y.rows());
+  const Index count = y.rows();
   for (Index row = 0; row < x.rows(); ++row) {
-    const auto along = [&](Index axis) {
-      return (by_axis.row(axis).array() - x(row, axis)).square();
-    };
-    auto squares = result.row(row).array();
-    // The first axes take one pass over the row.
-    if (x.cols() == 1) squares = along(0);
-    if (x.cols() == 2) squares = along(0) + along(1);
-    if (x.cols() == 3) squares = along(0) + along(1) + along(2);
-    if (x.cols() > 3) squares = along(0) + along(1) + along(2) + along(3);
-    for (Index axis = 4; axis < x.cols(); ++axis) squares += along(axis);
+    double* squares = result.row(row).data();
+    // Two axes take one pass over the row. An odd one out counts as two halves.
+    for (Index axis = 0; axis < x.cols(); axis += 2) {
+      const Index next = std::min(axis + 1, x.cols() - 1);
+      const double share = next == axis ? 0.5 : 1;
+      const std::array others = {by_axis.row(axis).data(), by_axis.row(next).data()};
+      const std::array own = {x(row, axis), x(row, next)};
+#pragma omp simd
+      for (Index j = 0; j < count; ++j) {
+        const double first = others[0][j] - own[0];
+        const double second = others[1][j] - own[1];
+        squares[j] = (axis == 0 ? 0 : squares[j]) + share * (first * first + second * second);
+      }
+    }
   }
   return result;
 }

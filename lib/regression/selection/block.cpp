@@ -29,6 +29,16 @@ Matrix product(const Matrix& pairs, const Matrix& columns) {
   return unpacked(pairs, columns.rows()).selfadjointView<Eigen::Lower>() * columns;
 }
 
+Vector product(const Matrix& pairs, const Vector& v) {
+  Vector sums = Vector::Zero(v.size());
+  for (Index i = 1; i < v.size(); ++i) {
+    const auto row = pairs.row(0).segment(i * (i - 1) / 2, i).transpose();
+    sums[i] += row.dot(v.head(i));
+    sums.head(i) += v[i] * row;
+  }
+  return sums;
+}
+
 double tip_of(const MaternTerm& term) {
   return matern_correlation(term.smoothness, Matrix{{0}}, 0)[0](0, 0);
 }
@@ -67,7 +77,7 @@ Matrix metric_changes(const Cluster& cluster, const Metric& metric, const Matrix
                       const Vector& v) {
   const Matrix& x = cluster.offsets;
   if (metric.isotropic())
-    return 2 * metric.map(0, 0) * product(h.cwiseProduct(cluster.squared_distances), v);
+    return 2 * metric.map(0, 0) * product(Matrix(h.cwiseProduct(cluster.squared_distances)), v);
   const Index axes = x.cols();
   const auto outer = [&](const Matrix& left, const Matrix& right) -> Matrix {
     if (metric.map.rows() == 1) return left.cwiseProduct(right);
@@ -157,16 +167,17 @@ FactoredBlock::Derivatives FactoredBlock::derivatives(double weight) const {
 Matrix FactoredBlock::changes_of_product(const Vector& v) const {
   const Dipoles& dipoles = block_.dipoles;
   const Vector own = dipoles.empty() ? v : Vector(dipoles.unfold(v));
-  Matrix changes = block_.noise.cwiseProduct(v);
+  const Index each = 1 + covariance_.terms[0].metric.map.size();
+  Matrix changes(own.size(), each * std::ssize(covariance_.terms));
   for (Index t = 0; const MaternTerm& term : covariance_.terms) {
     const std::array<Matrix, 3>& correlation = correlations_[t];
-    const Matrix columns =
-        side_by_side({Matrix(product(correlation[0], own) + tip_of(term) * own),
-                      Matrix(term.share * metric_changes(block_.places(t++), term.metric,
-                                                         correlation[1], own))});
-    changes = side_by_side({changes, dipoles.empty() ? columns : dipoles.fold(columns)});
+    changes.col(t * each) = product(correlation[0], own) + tip_of(term) * own;
+    changes.middleCols(t * each + 1, each - 1) =
+        term.share * metric_changes(block_.places(t), term.metric, correlation[1], own);
+    ++t;
   }
-  return changes;
+  return side_by_side(
+      {Vector(block_.noise.cwiseProduct(v)), dipoles.empty() ? changes : dipoles.fold(changes)});
 }
 
 Vector FactoredBlock::slopes(Matrix by_entry) const {
