@@ -15,6 +15,7 @@ import pandas as pd
 from harness import heatfold, print_header, print_row
 from scipy.spatial import cKDTree
 
+TARGETS = ",".join(f"t{k}" for k in range(50))
 # Each @name is a file of the working folder. A job may need the model of the one before it.
 JOBS = {
     "fit, 10⁶ labels": "fit @labelled.npy --target col3 -o @model",
@@ -27,6 +28,8 @@ JOBS = {
     "fit, 5,000 gradients": "fit @sites.csv --target t --coords x,y --gradients u,v -o @model",
     "fit, 5,000 vectors": "fit @sites.csv --target u,v --coords x,y --vector -o @model",
     "fit, 5,000 counts": "fit @sites.csv --target n --coords x,y --likelihood poisson -o @model",
+    "fit, 50 targets, same gaps": f"fit @same.csv --target {TARGETS} --coords x,y -o @model",
+    "fit, 50 targets, own gaps": f"fit @own.csv --target {TARGETS} --coords x,y -o @model",
     "fit, 5,000 in a domain": "fit @sites.csv --target t --coords x,y --domain @box.json -o @model",
 }
 
@@ -46,6 +49,12 @@ def write_inputs(folder: Path, random: np.random.Generator) -> np.ndarray:
     noisy = {name: column + 0.1 * random.normal(size=5000) for name, column in exact.items()}
     counts = random.poisson(np.exp(1 + exact["t"]))
     pd.DataFrame({"x": x, "y": y, "n": counts} | noisy).to_csv(folder / "sites.csv", index=False)
+    waves = np.sin(np.column_stack([x, y]) @ random.normal(0, 4, (2, 50)))
+    waves += 0.1 * random.normal(size=waves.shape)
+    for name, columns in (("same", 1), ("own", 50)):
+        labels = np.where(random.random((5000, columns)) < 0.1, waves, np.nan)
+        table = pd.DataFrame(labels, columns=TARGETS.split(",")).assign(x=x, y=y)
+        table.to_csv(folder / f"{name}.csv", index=False)
     square = [[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]
     (folder / "box.json").write_text(json.dumps({"type": "Polygon", "coordinates": [square]}))
     return cloud

@@ -109,8 +109,10 @@ Priors cloud_priors(const Laplacian& laplacian, const Observations& observations
   const double best = std::min(ambient_cost, best_on_graph);
   std::erase_if(result.priors, [&](const Prior& prior) {
     if (labels <= policy::kDenseLabels) {
-      return !(prior.cost < std::min(best + policy::kAuditionMargin * chance,
-                                     best_on_graph + policy::kGraphMargin * chance));
+      // Eigenpairs hold no fine detail by which to catch up on more labels.
+      const double margin = prior.sparse ? policy::kAuditionMargin : policy::kGraphMargin;
+      return !(prior.cost <
+               std::min(best + margin * chance, best_on_graph + policy::kGraphMargin * chance));
     }
     const bool clear = prior.cost < ambient_cost - policy::kAuditionMargin * chance;
     return !(prior.cost < best + chance) || (prior.sparse && !clear);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "heatfold/core/parallel.hpp"
 #include "heatfold/core/random.hpp"
 #include "heatfold/kernel/ambient.hpp"
 #include "regression/archive/lists.hpp"
@@ -47,8 +48,12 @@ Covariance::Waves::Waves(const Covariance& covariance, Index coordinates, double
 }
 
 Matrix Covariance::Waves::operator()(const MatrixView& points) const {
-  const Matrix angles = Matrix(points * frequencies_.transpose()).rowwise() + phases_;
-  return angles.array().cos().matrix() * amplitudes_.asDiagonal();
+  Matrix waves = points * frequencies_.transpose();
+  parallel_for(waves.rows(), 64, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i)
+      waves.row(i) = (waves.row(i) + phases_).array().cos() * amplitudes_.array();
+  });
+  return waves;
 }
 
 Matrix Covariance::Waves::noise(const std::vector<Node>& numbers) {
