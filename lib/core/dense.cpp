@@ -75,6 +75,25 @@ Eigenpairs symmetric_eigen(Matrix a, Matrix b) {
   return divide_and_conquer(std::move(a), b.data());
 }
 
+Tridiagonal tridiagonalize(const MatrixView& a, Matrix b) {
+  Matrix work = a;
+  const int n = int(a.rows());
+  const int columns = int(b.cols());
+  Eigen::MatrixXd rotated = b;
+  Vector diagonal(n);
+  Vector beside(n);
+  Vector reflections(n);
+  Vector space(64 * std::max(n, columns));
+  const blas::Call call;
+  LAPACKE_dsytrd_work(LAPACK_COL_MAJOR, 'U', n, work.data(), n, diagonal.data(), beside.data(),
+                      reflections.data(), space.data(), int(space.size()));
+  // A workspace this small makes it reflect one at a time, which is quicker for a few columns.
+  LAPACKE_dormtr_work(LAPACK_COL_MAJOR, 'L', 'U', 'T', n, columns, work.data(), n,
+                      reflections.data(), rotated.data(), n, space.data(), std::max(1, columns));
+  b = rotated;
+  return {std::move(diagonal), beside.head(n - 1), std::move(b)};
+}
+
 Matrix cholesky(Matrix a) {
   // LAPACK has one thread, so it takes only the blocks on the diagonal. The products have them all.
   constexpr Index kBlock = 256;
