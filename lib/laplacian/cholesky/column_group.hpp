@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "core/fixed_size.hpp"
 #include "laplacian/cholesky/elimination.hpp"
 
 namespace heatfold {
@@ -16,6 +17,12 @@ struct ColumnGroup {
   Node width;
 
   Index entries() const { return Index(height) * width; }
+
+  /// Calls `work` with the width as a constant.
+  template <class Work>
+  void unrolled(const Work& work) const {
+    with_size_among<1, 2, 4>(width, FixedSize<8>(), work);
+  }
 };
 
 template <class Work>
@@ -57,15 +64,6 @@ void substitute_backward(const ColumnGroup& group, const double* values, Row* x)
     own[c] = sums[c] * values[c * G + c];
     for (int k = 0; k < c; ++k) sums[k] -= values[c * G + k] * own[c];
   }
-}
-
-/// Calls `work` with a group's width as a constant.
-template <class Work>
-void with_width(const ColumnGroup& group, const Work& work) {
-  group.width == 1   ? work(std::integral_constant<int, 1>())
-  : group.width == 2 ? work(std::integral_constant<int, 2>())
-  : group.width == 4 ? work(std::integral_constant<int, 4>())
-                     : work(std::integral_constant<int, 8>());
 }
 
 }  // namespace heatfold

@@ -78,7 +78,7 @@ struct SparseCholesky::Factor {
       dense.eliminate(front.width);
       each_group(pattern, front, [&](const ColumnGroup& group) {
         const Node first = front.height - group.height;
-        with_width(group, [&](auto width) {
+        group.unrolled([&](auto width) {
           for (Node i = first; i < front.height; ++i) {
             for (Node c = 0; c < width; ++c) values[(i - first) * width + c] = dense(i, first + c);
           }
@@ -112,7 +112,7 @@ struct SparseCholesky::Factor {
       }
       const double* values = columns[d].values.data();
       for (const ColumnGroup& group : columns[d].groups) {
-        with_width(group, [&](auto size) { substitute_forward<size>(group, values, x); });
+        group.unrolled([&](auto size) { substitute_forward<size>(group, values, x); });
         values += group.entries();
       }
     });
@@ -125,7 +125,7 @@ struct SparseCholesky::Factor {
       for (size_t g = columns[d].groups.size(); g-- > 0;) {
         const ColumnGroup& group = columns[d].groups[g];
         values -= group.entries();
-        with_width(group, [&](auto size) { substitute_backward<size>(group, values, x); });
+        group.unrolled([&](auto size) { substitute_backward<size>(group, values, x); });
       }
       for (Node i = 0; i < domain.size; ++i) {
         double* solution = &result(tree.order[domain.first + i], first);
