@@ -1,6 +1,7 @@
 #include "geometry/neighbors/neighbor_sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "geometry/neighbors/nearest_first.hpp"
@@ -39,8 +40,9 @@ void NeighborSweep::start_run(Index row, double reach, Index count) {
   centre_.setZero(run.cols());
   for (const auto& query : run.rowwise()) centre_ += query / double(run.rows());
   radius_ = std::sqrt((run.rowwise() - centre_).rowwise().squaredNorm().maxCoeff()) + 1.3 * reach;
-  if (!std::isnormal(radius_ * radius_) ||
-      !index_.within(centre_.data(), radius_, 24 * count + 128, pool_)) {
+  // With each further coordinate, a search of the tree looks at about twice as many points.
+  const Index most = (3 * count << std::clamp<Index>(run.cols(), 3, 7)) + 128;
+  if (!std::isnormal(radius_ * radius_) || !index_.within(centre_.data(), radius_, most, pool_)) {
     return pool_.clear();
   }
   const auto size = Index(pool_.size());
@@ -81,9 +83,13 @@ bool NeighborSweep::scan_pool(Index row, Index count, double guess, std::vector<
     bound = std::min(widest, bound * (1.25F * float(count) + 2) / float(within + 1));
   }
   size_t size = 0;
-  for (size_t j = 0; j < pool_.size(); ++j) {
-    chosen_[size] = pool_[j].node;
-    size += size_t(squared_distances_[Index(j)] < bound);
+  for (Index first = 0; first < places_.cols(); first += kPoolLanes) {
+    std::uint32_t near = 0;
+#pragma omp simd reduction(| : near)
+    for (int j = 0; j < kPoolLanes; ++j)
+      near |= std::uint32_t(squared_distances_.data()[first + j] < bound) << j;
+    for (; near != 0; near &= near - 1)
+      chosen_[size++] = pool_[first + std::countr_zero(near)].node;
   }
   if (Index(size) < count) return false;
   index_.measure(query.data(), std::span(chosen_).first(size), found);
