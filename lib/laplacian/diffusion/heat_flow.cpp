@@ -13,7 +13,8 @@
 #include "heatfold/core/parallel.hpp"
 #include "heatfold/core/progress.hpp"
 #include "heatfold/laplacian/sparse_cholesky.hpp"
-#include "laplacian/weights/weights_at.hpp"
+#include "laplacian/diffusion/scaled_stiffness.hpp"
+#include "laplacian/eigensolvers/spectral_bound.hpp"
 
 namespace heatfold {
 namespace {
@@ -47,58 +48,10 @@ Matrix chebyshev_series(const std::function<double(double)>& f, Index terms,
   return sum;
 }
 
-/// 1/M, and zero at a stray.
-Vector inverse_mass(const Laplacian& laplacian) {
-  return (laplacian.mass().array() > 0).select(laplacian.mass().cwiseInverse(), 0);
-}
-
-/// Anderson and Morley's bound on the eigenvalues of L: the greatest sum of the degrees at the two
-/// ends of an edge.
-double eigenvalue_bound(const Laplacian& laplacian) {
-  const Graph& graph = laplacian.graph();
-  Vector degrees = inverse_mass(laplacian);
-  parallel_for(graph.size(), kFlowGrain, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) degrees[i] *= weights_at(laplacian, i).lpNorm<1>();
-  });
-  Vector bounds = Vector::Zero(chunk_count(graph.size(), kFlowGrain));
-  parallel_for(graph.size(), kFlowGrain, [&](Index begin, Index end) {
-    double bound = 0;
-    for (Index i = begin; i < end; ++i) {
-      for (const Node j : graph.neighbors(i)) bound = std::max(bound, degrees[i] + degrees[j]);
-    }
-    bounds[begin / kFlowGrain] = bound;
-  });
-  return bounds.maxCoeff();
-}
-
-/// Sets `image` to Sx with its rows scaled, for an x of W columns.
-template <int W>
-void scaled_product(const Laplacian& laplacian, const Vector& scales, const Matrix& x,
-                    Matrix& image) {
-  using Row = Eigen::Matrix<double, 1, W>;
-  parallel_for(x.rows(), kFlowGrain, [&](Index begin, Index end) {
-    const Graph& graph = laplacian.graph();
-    const double* weights = laplacian.weights().data();
-    const Index width = W == 1 ? 1 : x.cols();
-    const auto row = [&](Index i) { return Eigen::Map<const Row>(x.data() + i * width, width); };
-    Row sum(width);
-    for (Index i = begin; i < end; ++i) {
-      const auto flux = [&](Index e) { return weights[e] * (row(i) - row(graph.targets[e])); };
-      sum.setZero();
-      // Two edges at a time halve the chain of additions, which is what a single column waits for.
-      Index e = graph.offsets[i];
-      for (; e + 1 < graph.offsets[i + 1]; e += 2) sum += flux(e) + flux(e + 1);
-      if (e < graph.offsets[i + 1]) sum += flux(e);
-      Eigen::Map<Row>(image.data() + i * width, width) = scales[i] * sum;
-    }
-  });
-}
-
 Matrix flow_by_products(const Laplacian& laplacian, double bound, Index terms, double time,
                         Matrix u) {
-  const Vector scales = inverse_mass(laplacian) / bound;
-  const auto product = u.cols() == 1 ? scaled_product<1> : scaled_product<Eigen::Dynamic>;
-  const auto apply = [&](const Matrix& x, Matrix& image) { product(laplacian, scales, x, image); };
+  const ScaledStiffness scaled(laplacian, inverse_mass(laplacian) / bound);
+  const auto apply = [&](const Matrix& x, Matrix& image) { scaled.apply(x, image); };
   return chebyshev_series([&](double x) { return std::exp(-time * bound * x); }, terms, apply,
                           std::move(u));
 }
@@ -167,7 +120,7 @@ Matrix flow_from_nodes(const Laplacian& laplacian, Matrix u, double time) {
     throw InputError(fmt::format("time is {}; it must be finite and not negative", time));
   }
   const Stage stage("heat flow");
-  const double bound = eigenvalue_bound(laplacian);
+  const double bound = spectral_bound(laplacian);
   const double terms = 8 + std::sqrt(28 * time * bound);  // Term k is near exp(−k²/(t × bound)).
   // A factor is cheap on curves and surfaces, but fills in beyond them.
   const double most_products = laplacian.dimension() <= 2 ? 600 : 10'000;
