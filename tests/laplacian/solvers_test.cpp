@@ -6,6 +6,7 @@
 #include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "laplacian/eigensolvers/chebyshev.hpp"
 #include "laplacian/eigensolvers/shift_invert.hpp"
+#include "laplacian/eigensolvers/spectral_bound.hpp"
 #include "laplacian/multilevel/two_level.hpp"
 #include "shapes.hpp"
 
@@ -43,6 +44,8 @@ TEST(Solvers, MatchADenseSolveAndLoseNoRepeatedEigenvalue) {
        {shapes::sphere(700), shapes::wrapped(2 * shapes::kPi * shapes::grid(27, 27)), copies}) {
     const Laplacian laplacian = laplacian_of(points);
     const Vector expected = dense_eigenvalues(laplacian);
+    EXPECT_LE(expected.maxCoeff(), spectral_bound(laplacian) * (1 + 1e-12));
+    EXPECT_GT(expected.maxCoeff(), spectral_bound(laplacian) / 2);
     for (const Index count : {9, 13, 21, 25, 45}) {
       SCOPED_TRACE(::testing::Message() << points.rows() << " points, " << count << " modes");
       expect_modes(laplacian, shift_invert_modes(laplacian, count), expected.head(count), 1e-7);

@@ -1,17 +1,29 @@
 #include "laplacian/eigensolvers/block_operator.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "geometry/ball_volume.hpp"
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
+#include "laplacian/eigensolvers/spectral_bound.hpp"
 
 namespace heatfold {
 namespace {
 
 using Lanes = BlockOperator::Lanes;
 constexpr int kLanes = BlockOperator::kLanes;
+/// In many dimensions a node's neighbours lie far apart in memory, so they are fetched early.
+constexpr Index kEdgesAhead = 48;
+
+/// Calls `work` with each node. Threads that have no panel of their own share the nodes.
+template <class Work>
+void sweep(Index nodes, const Work& work) {
+  parallel_for(nodes, 8192, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) work(i);
+  });
+}
 
 /// Copies out one group of columns after another, so that repeated sweeps stay in the cache.
 /// `work` gets the group's first column and its values, which it replaces.
@@ -34,35 +46,25 @@ double weyl_eigenvalue(const Laplacian& laplacian, Index count) {
 
 BlockOperator::BlockOperator(const Laplacian& laplacian)
     : graph_(laplacian.graph()),
+      targets_(graph_.targets.size() + kEdgesAhead),
       unit_(weyl_eigenvalue(laplacian, 1)),
       weights_((laplacian.weights() / (unit_ * laplacian.volume())).cast<float>()),
       mass_((laplacian.mass() / laplacian.volume()).cast<float>().cwiseMax(1e-30F)),
-      diagonal_(graph_.size()) {
-  // Gershgorin's discs of M⁻¹S scaled by M^½, in which it is symmetric.
-  const Eigen::VectorXf root = mass_.cwiseSqrt().cwiseInverse();
-  for (Index i = 0; i < graph_.size(); ++i) {
-    float sum = 0;
-    float spread = 0;
-    for (Index e = graph_.offsets[i]; e < graph_.offsets[i + 1]; ++e) {
-      sum += weights_[e];
-      spread += std::abs(weights_[e]) * root[graph_.targets[e]];
-    }
-    diagonal_[i] = sum;
-    ceiling_ = std::max(ceiling_, unit_ * (sum * root[i] + spread) * root[i]);
-  }
+      diagonal_(graph_.size()),
+      ceiling_(spectral_bound(laplacian)) {
+  std::ranges::copy(graph_.targets, targets_.begin());
+  for (Index i = 0; i < graph_.size(); ++i)
+    diagonal_[i] = weights_.segment(graph_.offsets[i], graph_.neighbors(i).size()).sum();
 }
 
 inline Lanes BlockOperator::stiffness_row(Index i, const Lanes* x, Index stride) const {
-  const Lanes own = x[i * stride];
+  const Lanes& own = x[i * stride];
   Lanes sum = Lanes::Zero();
-  constexpr Index kEdgesAhead = 24;
-  const Index last = Index(graph_.targets.size()) - 1;
   for (Index e = graph_.offsets[i]; e < graph_.offsets[i + 1]; ++e) {
-    // In many dimensions a node's neighbours lie far apart in memory.
-    const float* ahead = x[graph_.targets[std::min(e + kEdgesAhead, last)] * stride].data();
+    const float* ahead = x[targets_[e + kEdgesAhead] * stride].data();
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + kLanes / 2);
-    sum += weights_[e] * (own - x[graph_.targets[e] * stride]);
+    sum += weights_[e] * (own - x[targets_[e] * stride]);
   }
   return sum;
 }
@@ -86,10 +88,10 @@ void BlockOperator::filter(FloatMatrix& block, const Vector& eigenvalues, double
       const Lanes next = step == 0 ? Lanes(at.inverse()) : Lanes((2 * at - ratio).inverse());
       const Lanes forward = next * ((step == 0 ? 1.0F : 2.0F) / half_width);
       const Lanes back = step == 0 ? Lanes::Zero() : Lanes(next * ratio);
-      for (Index i = 0; i < graph_.size(); ++i) {
+      sweep(graph_.size(), [&](Index i) {
         previous[i] = forward * (centre * x[i] - inverse_mass[i] * stiffness_row(i, x.data())) -
                       back * previous[i];
-      }
+      });
       x.swap(previous);
       ratio = next;
     }
@@ -119,11 +121,11 @@ void BlockOperator::relax(FloatMatrix& block, const Vector& eigenvalues, double 
       const float next = step == 0 ? ratio : 1 / (2 * centre / half_width - ratio);
       const float momentum = step == 0 ? 0 : next * ratio;
       const float stride = step == 0 ? 1 / centre : 2 * next / half_width;
-      for (Index i = 0; i < graph_.size(); ++i) {
+      sweep(graph_.size(), [&](Index i) {
         const Lanes residual =
             mass_[i] * (target * start[i] - sigma * x[i]) - stiffness_row(i, x.data());
         previous[i] = x[i] + momentum * (x[i] - previous[i]) + (stride * inverse[i]) * residual;
-      }
+      });
       x.swap(previous);
       ratio = next;
     }

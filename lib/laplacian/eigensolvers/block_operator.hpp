@@ -38,12 +38,14 @@ class BlockOperator {
   Lanes lanes_of(const Vector& eigenvalues, Index first) const;
 
   const Graph& graph_;
+  /// The graph's, and then a few more, which are only ever prefetched.
+  std::vector<Node> targets_;
   /// The eigenvalue that counts as 1.
   double unit_;
   Eigen::VectorXf weights_;
   Eigen::VectorXf mass_;
   Eigen::VectorXf diagonal_;
-  double ceiling_ = 0;
+  double ceiling_;
 };
 
 /// Weyl's estimate of the eigenvalue with `count` others below it.

@@ -16,13 +16,14 @@ namespace heatfold {
 namespace {
 
 /// The most that one round may amplify the lowest mode over the highest. Single precision must
-/// still tell the columns apart afterwards, and random ones all contain much of every mode.
-constexpr double kFirstGain = 200;
-constexpr double kLaterGain = 5000;
-constexpr int kMostRounds = 40;
+/// still tell the columns apart afterwards. Random ones all contain much of every mode, but after a
+/// projection the high ones hold little more of the low modes than rounding puts there.
+constexpr double kFirstGain = 2000;
+constexpr double kLaterGain = 1e6;
+constexpr int kMostRounds = 25;
 /// More rounds mean a cluster of eigenvalues that the block's end cuts through. Its vectors part
 /// only slowly, and any mixture of them is nearly as good, so the tolerance is then eased.
-constexpr int kUsualRounds = 7;
+constexpr int kUsualRounds = 4;
 
 /// The degree at which a Chebyshev polynomial reaches `gain` at t > 1.
 int degree_for(double gain, double t) {
@@ -37,12 +38,15 @@ FloatMatrix random_block(const Laplacian& laplacian, Index columns) {
   Eigen::RowVectorXf sequence(64 * columns + 8191);
   for (float& value : sequence) value = float(random.uniform() - 0.5);
   const double typical = laplacian.volume() / double(block.rows());
-  for (Index i = 0; i < block.rows(); ++i) {
-    const auto start = Index(random.uniform() * double(sequence.size() - columns));
-    const double mass = laplacian.mass()[i];
-    block.row(i) =
-        sequence.segment(start, columns) * float(mass > 0 ? std::sqrt(typical / mass) : 0);
-  }
+  std::vector<Index> starts(block.rows());
+  for (Index& start : starts) start = Index(random.uniform() * double(sequence.size() - columns));
+  parallel_for(block.rows(), 4096, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const double mass = laplacian.mass()[i];
+      block.row(i) =
+          sequence.segment(starts[i], columns) * float(mass > 0 ? std::sqrt(typical / mass) : 0);
+    }
+  });
   return block;
 }
 
@@ -58,7 +62,7 @@ using BlockError = std::function<double(const FloatMatrix& block, const Vector& 
 std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tolerance,
                              const char* solver, const BlockFilter& filter,
                              const BlockError& error_of) {
-  const Index columns = block_size(count);
+  const Index columns = block_size(count, laplacian.dimension());
   FloatMatrix block = random_block(laplacian, columns);
   Vector eigenvalues = Vector::Zero(columns);
   const double estimate = weyl_eigenvalue(laplacian, columns);
@@ -78,9 +82,9 @@ std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tol
     if (error < tolerance * std::clamp(std::exp2(round - kUsualRounds), 1.0, 10.0))
       return Modes{eigenvalues, std::make_shared<DenseVectors>(std::move(block)), solver};
     report_progress(std::clamp(std::log(error) / std::log(tolerance), 0.0, 1.0));
-    cut = std::max(eigenvalues[columns - 1], 1.1 * eigenvalues[count - 1]);
+    cut = std::max(eigenvalues[columns - 1], 1.03 * eigenvalues[count - 1]);
     // After one round the highest columns are still mostly noise.
-    if (round == 0) cut = std::min(cut, 1.1 * estimate);
+    if (round == 0) cut = std::min(cut, 1.2 * estimate);
   }
   return {};
 }
@@ -89,13 +93,14 @@ std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tol
 
 std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, double tolerance,
                                      int most_sweeps) {
-  if (laplacian.cloud().size() < 2 * block_size(count)) return {};
+  if (laplacian.cloud().size() < 2 * block_size(count, laplacian.dimension())) return {};
   const BlockOperator op(laplacian);
   const auto degree = [&](double gain, double cut) {
     return degree_for(gain, (op.ceiling() + cut) / (op.ceiling() - cut));
   };
   const auto bounded = [&](double cut) { return std::min(cut, 0.8 * op.ceiling()); };
-  if (4.0 * degree(kLaterGain, bounded(weyl_eigenvalue(laplacian, block_size(count)))) >
+  if (2.55 * degree(kLaterGain,
+                    bounded(weyl_eigenvalue(laplacian, block_size(count, laplacian.dimension())))) >
       most_sweeps)
     return {};
   Index sweeps_left = 3 * Index(most_sweeps);
@@ -113,7 +118,7 @@ std::optional<Modes> chebyshev_modes(const Laplacian& laplacian, Index count, do
 }
 
 std::optional<Modes> inverse_chebyshev_modes(const Laplacian& laplacian, Index count) {
-  if (laplacian.cloud().size() < 2 * block_size(count)) return {};
+  if (laplacian.cloud().size() < 2 * block_size(count, laplacian.dimension())) return {};
   const double shift = weyl_eigenvalue(laplacian, count);
   const SparseCholesky factor(shifted_stiffness(laplacian, shift));
   const Vector mass = laplacian.mass() / laplacian.volume();

@@ -1,5 +1,7 @@
 #include "laplacian/eigensolvers/dispersion.hpp"
 
+#include <algorithm>
+
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
 
@@ -17,32 +19,35 @@ Vector undispersed(const Laplacian& laplacian, const Modes& modes) {
   Matrix energy = Matrix::Zero(chunks, count);
   Matrix moment = Matrix::Zero(chunks, count);
   parallel_for(Index(sample.size()), kGrain, [&](Index begin, Index end) {
-    std::vector<Node> star;
-    std::vector<double> weights;
-    FloatMatrix rows;
-    double* __restrict energies = &energy(begin / kGrain, 0);
-    double* __restrict moments = &moment(begin / kGrain, 0);
-    for (Index s = begin; s < end; ++s) {
-      const Node node = sample[s];
-      star.assign(1, node);
-      weights.clear();
-      // Each edge counts once, at its lower end.
-      for (Index e = graph.offsets[node]; e < graph.offsets[node + 1]; ++e) {
-        if (graph.targets[e] < node) continue;
-        star.push_back(graph.targets[e]);
-        weights.push_back(laplacian.weights()[e]);
-      }
-      modes.vectors->rows(star, rows);
-      for (Index j = 1; j < rows.rows(); ++j) {
-        const double weight = weights[j - 1];
-        const double squared = (nodes.row(star[j]) - nodes.row(node)).squaredNorm();
-        for (Index k = 0; k < count; ++k) {
-          const double step = rows(j, k) - rows(0, k);
-          energies[k] += weight * step * step;
-          moments[k] += weight * squared * step * step;
+    // Each edge counts once, at its lower end.
+    const auto each_edge = [&](const auto& visit) {
+      for (const Node node : std::span(sample).subspan(begin, end - begin)) {
+        for (Index e = graph.offsets[node]; e < graph.offsets[node + 1]; ++e) {
+          if (graph.targets[e] > node) visit(node, graph.targets[e], laplacian.weights()[e]);
         }
       }
-    }
+    };
+    std::vector<Node> ends(sample.begin() + begin, sample.begin() + end);
+    each_edge([&](Node /*from*/, Node to, double /*weight*/) { ends.push_back(to); });
+    std::ranges::sort(ends);
+    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+    FloatMatrix rows;
+    modes.vectors->rows(ends, rows);
+    const auto row_of = [&](Node node) {
+      return &rows(std::ranges::lower_bound(ends, node) - ends.begin(), 0);
+    };
+    each_edge([&](Node from, Node to, double weight) {
+      const double squared = (nodes.row(to) - nodes.row(from)).squaredNorm();
+      const float* first = row_of(from);
+      const float* second = row_of(to);
+      double* __restrict energies = &energy(begin / kGrain, 0);
+      double* __restrict moments = &moment(begin / kGrain, 0);
+      for (Index k = 0; k < count; ++k) {
+        const double step = second[k] - first[k];
+        energies[k] += weight * step * step;
+        moments[k] += weight * squared * step * step;
+      }
+    });
   });
   const double scale = laplacian.cloud().frame().scale;
   const Eigen::ArrayXd squared_length =

@@ -40,7 +40,7 @@ FloatMatrix NodeVectors::all_rows(Index size) const {
 
 std::shared_ptr<const NodeVectors> NodeVectors::load(const Archive& archive,
                                                      const Laplacian& laplacian) {
-  if (archive.has("polynomials")) return LiftedVectors::load(archive, laplacian.cloud());
+  if (archive.has("landmarks")) return LiftedVectors::load(archive, laplacian.cloud());
   const auto& values = archive.get<FloatMatrix>("values");
   Archive::require(values.rows() == laplacian.cloud().size(), "eigenvectors");
   return std::make_shared<DenseVectors>(values);

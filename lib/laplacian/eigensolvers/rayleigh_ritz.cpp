@@ -14,12 +14,56 @@ constexpr Index kRitzRun = 2048;
 /// So many rows of a panel stay in the nearest cache.
 constexpr Index kRitzSlab = 192;
 
+/// Slabs of B, SB or MB, in panels as wide as a tile. The spare row keeps the panels from competing
+/// for the same lines of the cache.
+using Panels = std::vector<std::array<TileRow, kRitzSlab + 1>>;
+
+/// The lower triangle of a sum of products, stored in the order in which it is worked on.
+class LowerSum {
+ public:
+  explicit LowerSum(Index size)
+      : size_(size), rows_(Rows::Zero(size / kTileWidth * (size + kTileWidth) / 2, kTileWidth)) {}
+
+  /// Adds leftᵀ × right over the slabs' first `count` rows. Both already lie as a product's inner
+  /// loop wants them, so there is none of the packing that BLAS would do.
+  void add_product(const Panels& left, const Panels& right, Index count) {
+    Index next = 0;
+    for (Index column = 0; column < size_; column += kTileWidth) {
+      for (Index row = column; row < size_; row += kTileHeight) {
+        Tile tile;
+        for (TileRow& sums : tile) sums.setZero();
+        add_products(tile, left[row / kTileWidth][0].data() + row % kTileWidth, 1, kTileWidth,
+                     right[column / kTileWidth].data(), count);
+        for (const TileRow& sums : tile) rows_.row(next++) += sums.cast<double>();
+      }
+    }
+  }
+
+  void add(const LowerSum& other) { rows_ += other.rows_; }
+
+  Matrix matrix() const {
+    Matrix lower = Matrix::Zero(size_, size_);
+    for (Index column = 0, next = 0; column < size_; column += kTileWidth) {
+      const Index height = size_ - column;
+      lower.block(column, column, height, kTileWidth) = rows_.middleRows(next, height);
+      next += height;
+    }
+    return lower;
+  }
+
+ private:
+  using Rows = Eigen::Array<double, Eigen::Dynamic, kTileWidth, Eigen::RowMajor>;
+
+  Index size_;
+  Rows rows_;
+};
+
 /// Sums BᵀSB and BᵀMB over runs of nodes, from the rows of B on each run and around it.
 class Projection {
  public:
   Projection(const Laplacian& laplacian, const NodeVectors& vectors, double unit, double volume)
-      : stiffness(Matrix::Zero(vectors.columns(), vectors.columns())),
-        mass(stiffness),
+      : stiffness(vectors.columns()),
+        mass(vectors.columns()),
         laplacian_(laplacian),
         vectors_(vectors),
         weight_scale_(1 / (unit * volume)),
@@ -37,15 +81,10 @@ class Projection {
     add_rows(begin, end, rows_, [&](Node node) { return halo.place(node); });
   }
 
-  /// Only the lower triangles are complete.
-  Matrix stiffness;
-  Matrix mass;
+  LowerSum stiffness;
+  LowerSum mass;
 
  private:
-  /// Slabs of B, SB and MB, in panels as wide as a tile. The spare row keeps the panels from
-  /// competing for the same lines of the cache.
-  using Panels = std::vector<std::array<TileRow, kRitzSlab + 1>>;
-
   /// A node's row of B is number place(node) of `rows`.
   template <class Place>
   void add_rows(Node begin, Node end, const FloatMatrix& rows, const Place& place) {
@@ -78,23 +117,8 @@ class Projection {
           }
         }
       }
-      add_lower_product(stiffness_rows_, size, stiffness);
-      add_lower_product(mass_rows_, size, mass);
-    }
-  }
-
-  /// Adds Bᵀ × right over a slab's first `size` rows. Both already lie as a product's inner loop
-  /// wants them, so there is none of the packing that BLAS would do.
-  void add_lower_product(const Panels& right, Index size, Matrix& sum) const {
-    for (Index column = 0; column < sum.cols(); column += kTileWidth) {
-      for (Index row = column; row < sum.rows(); row += kTileHeight) {
-        Tile tile;
-        for (TileRow& sums : tile) sums.setZero();
-        add_products(tile, plain_rows_[row / kTileWidth][0].data() + row % kTileWidth, 1,
-                     kTileWidth, right[column / kTileWidth].data(), size);
-        for (int r = 0; r < kTileHeight; ++r)
-          sum.row(row + r).segment<kTileWidth>(column) += tile[r].cast<double>().matrix();
-      }
+      stiffness.add_product(plain_rows_, stiffness_rows_, size);
+      mass.add_product(plain_rows_, mass_rows_, size);
     }
   }
 
@@ -115,19 +139,21 @@ Eigenpairs rayleigh_ritz(const Laplacian& laplacian, const NodeVectors& vectors)
   const double unit = weyl_eigenvalue(laplacian, 1);
   const double volume = laplacian.volume();
   const Index grain = chunk_count(size, threads() * (size > 50 * kRitzRun ? 4 : 1));
-  std::vector<std::pair<Matrix, Matrix>> sums(chunk_count(size, grain));
+  std::vector<LowerSum> stiffness(chunk_count(size, grain), LowerSum(0));
+  std::vector<LowerSum> mass = stiffness;
   parallel_for(size, grain, [&](Index begin, Index end) {
     Projection projection(laplacian, vectors, unit, volume);
     for (Index first = begin; first < end; first += kRitzRun) {
       projection.add_run(Node(first), Node(std::min(end, first + kRitzRun)));
     }
-    sums[begin / grain] = {std::move(projection.stiffness), std::move(projection.mass)};
+    stiffness[begin / grain] = std::move(projection.stiffness);
+    mass[begin / grain] = std::move(projection.mass);
   });
-  for (size_t i = 1; i < sums.size(); ++i) {
-    sums[0].first += sums[i].first;
-    sums[0].second += sums[i].second;
+  for (size_t i = 1; i < mass.size(); ++i) {
+    stiffness[0].add(stiffness[i]);
+    mass[0].add(mass[i]);
   }
-  Eigenpairs pairs = symmetric_eigen(std::move(sums[0].first), std::move(sums[0].second));
+  Eigenpairs pairs = symmetric_eigen(stiffness[0].matrix(), mass[0].matrix());
   pairs.values = pairs.values.cwiseMax(0) * unit;
   return pairs;
 }

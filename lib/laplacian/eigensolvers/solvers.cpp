@@ -1,5 +1,6 @@
 #include "laplacian/eigensolvers/solvers.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "laplacian/eigensolvers/block_operator.hpp"
@@ -12,7 +13,10 @@ namespace heatfold {
 /// Lanczos orthogonalises one vector at a time, which past this costs more than the solves.
 constexpr Index kMostForLanczos = 40;
 
-Index block_size(Index count) { return BlockOperator::padded(count + count / 5 + 6); }
+Index block_size(Index count, int dimension) {
+  const double ratio = std::pow(1.2, std::clamp(dimension, 2, 5) / 2.0);
+  return BlockOperator::padded(Index(ratio * double(count)) + 6);
+}
 
 Matrix piece_indicators(const Laplacian& laplacian, Index count) {
   const std::vector<Node>& piece = laplacian.piece_of_node();

@@ -15,7 +15,8 @@ Matrix piece_indicators(const Laplacian& laplacian, Index count);
 /// (S + σM) / (σ × volume), which has no units, with ones for the strays.
 SparseMatrix shifted_stiffness(const Laplacian& laplacian, double shift);
 
-/// How many vectors an iteration for `count` modes works with.
-Index block_size(Index count);
+/// How many vectors an iteration for `count` modes works with. By Weyl's law they reach eigenvalues
+/// a fifth above the last, up to dimension 5; past it, more would cost more than they save.
+Index block_size(Index count, int dimension);
 
 }  // namespace heatfold

@@ -2,56 +2,74 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "geometry/local_fit/local_fit.hpp"
 #include "heatfold/core/parallel.hpp"
+#include "laplacian/multilevel/row_sum.hpp"
 
 namespace heatfold {
 namespace {
 
-/// out[0, W) = Σ_j Σ_t shares(j, t) × polynomial j's row t, with the sums held in registers.
-template <int W>
-void blend_columns(std::span<const float* const> polynomials, const float* shares, Index terms,
-                   Index stride, Index first, float* out) {
-  using Lanes = Eigen::Array<float, W, 1>;
-  Lanes sum = Lanes::Zero();
-  for (const float* polynomial : polynomials) {
-    for (Index t = 0; t < terms; ++t) {
-      sum += *shares++ * Eigen::Map<const Lanes>(polynomial + t * stride + first);
-    }
+/// Shares are found for so many rows of a patch at once, so the solvers end with as many zeros.
+constexpr int kPatchLanes = 24;
+
+/// Adds the rows that make a landmark's polynomial, given the monomials' values.
+void add_polynomial(const LiftedVectors::Layout& layout, Node landmark,
+                    std::span<const float> monomials, RowSum& sum) {
+  if (layout.solvers.empty()) return sum.add(landmark * Node(monomials.size()), monomials);
+  using Lanes = Eigen::Array<float, kPatchLanes, 1>;
+  const std::span<const Node> patch = layout.patches.neighbors(landmark);
+  const float* solver = &layout.solvers[layout.patches.offsets[landmark] * monomials.size()];
+  for (size_t first = 0; first < patch.size(); first += kPatchLanes) {
+    Lanes shares = monomials[0] * Lanes::Map(solver + first);
+    for (size_t t = 1; t < monomials.size(); ++t)
+      shares += monomials[t] * Lanes::Map(solver + t * patch.size() + first);
+    sum.merge(patch.subspan(first, std::min<size_t>(kPatchLanes, patch.size() - first)),
+              shares.data());
   }
-  Eigen::Map<Lanes>(out + first) = sum;
 }
 
-/// The last block overlaps the one before it, so that no columns are left to do one by one.
-template <int W>
-void blend_row(std::span<const float* const> polynomials, const float* shares, Index terms,
-               Index columns, float* out) {
-  for (Index first = 0; first < columns; first += W) {
-    blend_columns<W>(polynomials, shares, terms, columns, std::min(first, columns - W), out);
+/// Sets a layout's patches and solvers from those of each landmark.
+void set_fits(LiftedVectors::Layout& layout, const std::vector<std::vector<Node>>& patches,
+              const std::vector<FloatMatrix>& solvers) {
+  Graph& joined = layout.patches;
+  for (const std::vector<Node>& patch : patches) {
+    joined.targets.insert(joined.targets.end(), patch.begin(), patch.end());
+    joined.offsets.push_back(Node(joined.targets.size()));
   }
+  layout.solvers.resize(joined.targets.size() * solvers[0].rows() + kPatchLanes);
+  float* next = layout.solvers.data();
+  for (const FloatMatrix& solver : solvers) next = std::copy_n(solver.data(), solver.size(), next);
 }
 
 }  // namespace
 
-LiftedVectors::LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix polynomials)
+LiftedVectors::LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix values)
     : layout_(std::move(layout)),
       monomials_(layout_->dimension, layout_->degree),
       centres_(layout_->cloud.nodes()(layout_->landmarks.nodes, Eigen::all)),
-      polynomials_(std::move(polynomials)) {}
+      values_(std::move(values)) {}
 
 std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, Landmarks landmarks,
                                                         const Laplacian& coarse,
-                                                        const FloatMatrix& values) {
+                                                        FloatMatrix values) {
   const int m = fine.dimension();
+  const int degree = m == 3 ? 2 : 3;
   const Matrix& nodes = coarse.cloud().nodes();
-  Layout layout{fine.cloud(),        std::move(landmarks),
-                coarse.graph(),      m,
-                degree(m),           Matrix(nodes.rows(), m * nodes.cols()),
+  Layout layout{fine.cloud(),
+                std::move(landmarks),
+                coarse.graph(),
+                m,
+                degree,
+                Matrix(nodes.rows(), m * nodes.cols()),
                 Vector(nodes.rows())};
-  const Monomials monomials(m, layout.degree);
+  const Monomials monomials(m, degree);
   const Index terms = monomials.size();
-  FloatMatrix polynomials(nodes.rows() * terms, values.cols());
+  const bool solved = nodes.rows() * terms < fine.cloud().size();
+  FloatMatrix polynomials(solved ? nodes.rows() * terms : 0, values.cols());
+  std::vector<std::vector<Node>> patches(nodes.rows());
+  std::vector<FloatMatrix> solvers(nodes.rows());
   parallel_for(nodes.rows(), 128, [&](Index begin, Index end) {
     LocalFit fit;
     FloatMatrix solver;
@@ -59,16 +77,22 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, L
     for (Index i = begin; i < end; ++i) {
       fit.fit(nodes, layout.graph, Node(i), monomials);
       solver = fit.solver.cast<float>();
-      patch = values(fit.patch, Eigen::all);
-      polynomials.middleRows(i * terms, terms).noalias() = solver * patch;
+      if (solved) {
+        patch = values(fit.patch, Eigen::all);
+        polynomials.middleRows(i * terms, terms).noalias() = solver * patch;
+      } else {
+        patches[i] = fit.patch;
+        solvers[i] = solver;
+      }
       layout.charts.row(i) = fit.chart.reshaped<Eigen::RowMajor>();
       const auto adjacent = Index(layout.graph.neighbors(i).size());
       const Index ring = std::min(adjacent, fit.offsets.rows() - 1);
       layout.supports[i] = 0.8 * fit.offsets.middleRows(1, ring).squaredNorm() / double(ring);
     }
   });
+  if (!solved) set_fits(layout, patches, solvers);
   return std::make_shared<LiftedVectors>(std::make_shared<Layout>(std::move(layout)),
-                                         std::move(polynomials));
+                                         std::move(solved ? polynomials : values));
 }
 
 template <int D>
@@ -77,10 +101,6 @@ void LiftedVectors::lift(std::span<const Node> nodes, FloatMatrix& result) const
   const Layout& layout = *layout_;
   const Matrix& points = layout.cloud.nodes();
   const Index d = points.cols();
-  const Index terms = monomials_.size();
-  const auto blend = columns() >= 64   ? blend_row<64>
-                     : columns() >= 16 ? blend_row<16>
-                                       : blend_row<1>;
   // A first pass, in which the loads do not wait for each other, hides the cache's misses.
   Matrix gathered(nodes.size(), d);
   std::vector<Node> owners(nodes.size());
@@ -89,8 +109,10 @@ void LiftedVectors::lift(std::span<const Node> nodes, FloatMatrix& result) const
     owners[i] = layout.landmarks.owner[nodes[i]];
   }
   std::vector<std::pair<Node, float>> parts;
-  std::vector<const float*> polynomials;
-  std::vector<float> shares;
+  std::vector<float> monomials(monomials_.size());
+  thread_local RowSum kept;
+  RowSum sum = std::exchange(kept, {});
+  sum.reserve(layout.patches.size());
   Point offset(d);
   for (Index i = 0; i < result.rows(); ++i) {
     const Node owner = owners[i];
@@ -116,8 +138,6 @@ void LiftedVectors::lift(std::span<const Node> nodes, FloatMatrix& result) const
     weigh(owner, 0.1F);
     for (const Node landmark : adjacent) weigh(landmark, 0);
 
-    shares.resize(std::max(shares.size(), count * terms));
-    polynomials.resize(count);
     for (size_t j = 0; j < count; ++j) {
       const auto [landmark, weight] = parts[j];
       offset = from(landmark);
@@ -125,11 +145,12 @@ void LiftedVectors::lift(std::span<const Node> nodes, FloatMatrix& result) const
       for (int a = 0; a < layout.dimension; ++a) {
         place[a] = float(offset.dot(Eigen::Map<const Point>(&layout.charts(landmark, a * d), d)));
       }
-      monomials_.evaluate(place.data(), &shares[j * terms], weight / total);
-      polynomials[j] = &polynomials_(landmark * terms, 0);
+      monomials_.evaluate(place.data(), monomials.data(), weight / total);
+      add_polynomial(layout, landmark, monomials, sum);
     }
-    blend(polynomials, shares.data(), terms, columns(), &result(i, 0));
+    sum.finish(values_, &result(i, 0));
   }
+  kept = std::move(sum);
 }
 
 void LiftedVectors::rows(std::span<const Node> nodes, FloatMatrix& result) const {
@@ -138,11 +159,11 @@ void LiftedVectors::rows(std::span<const Node> nodes, FloatMatrix& result) const
 }
 
 std::shared_ptr<const NodeVectors> LiftedVectors::times(const MatrixView& matrix) const {
-  return std::make_shared<LiftedVectors>(layout_, tall_product(polynomials_, matrix));
+  return std::make_shared<LiftedVectors>(layout_, tall_product(values_, matrix));
 }
 
 std::shared_ptr<const NodeVectors> LiftedVectors::select(const std::vector<Index>& columns) const {
-  return std::make_shared<LiftedVectors>(layout_, tall_columns(polynomials_, columns));
+  return std::make_shared<LiftedVectors>(layout_, tall_columns(values_, columns));
 }
 
 Archive LiftedVectors::save() const {
@@ -154,7 +175,11 @@ Archive LiftedVectors::save() const {
   archive.put("degree", Index(layout_->degree));
   archive.put("charts", layout_->charts);
   archive.put("supports", layout_->supports);
-  archive.put("polynomials", polynomials_);
+  archive.put(layout_->solvers.empty() ? "polynomials" : "values", values_);
+  if (!layout_->solvers.empty()) {
+    archive.put("patches", layout_->patches.save());
+    archive.put("solvers", layout_->solvers);
+  }
   return archive;
 }
 
@@ -168,7 +193,6 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::load(const Archive& archive,
       int(archive.get<Index>("degree")),
       archive.get<Matrix>("charts"),
       archive.get<Vector>("supports")};
-  const auto& polynomials = archive.get<FloatMatrix>("polynomials");
   const Index count = layout.graph.size();
   const auto all_within = [](const std::vector<Node>& nodes, Index size, Index low, Index end) {
     return Index(nodes.size()) == size && std::all_of(nodes.begin(), nodes.end(), [&](Node node) {
@@ -178,13 +202,24 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::load(const Archive& archive,
   Archive::require(all_within(layout.landmarks.nodes, count, 0, cloud.size()) &&
                        all_within(layout.landmarks.owner, cloud.size(), kStray, count),
                    "landmarks");
-  Archive::require(
-      layout.dimension >= 1 && layout.dimension <= 3 && layout.degree >= 1 && layout.degree <= 3 &&
-          layout.supports.size() == count && layout.charts.rows() == count &&
-          layout.charts.cols() == layout.dimension * cloud.nodes().cols() &&
-          polynomials.rows() == count * Monomials(layout.dimension, layout.degree).size(),
-      "the landmarks' polynomials");
-  return std::make_shared<LiftedVectors>(std::make_shared<Layout>(std::move(layout)), polynomials);
+  Archive::require(layout.dimension >= 1 && layout.dimension <= 3 && layout.degree >= 1 &&
+                       layout.degree <= 3 && layout.supports.size() == count &&
+                       layout.charts.rows() == count &&
+                       layout.charts.cols() == layout.dimension * cloud.nodes().cols(),
+                   "the landmarks' charts");
+  const Index terms = Monomials(layout.dimension, layout.degree).size();
+  const bool solved = archive.has("polynomials");
+  const auto& values = archive.get<FloatMatrix>(solved ? "polynomials" : "values");
+  if (!solved) {
+    layout.patches = Graph::load(archive.child("patches"));
+    layout.solvers = archive.get<std::vector<float>>("solvers");
+    Archive::require(
+        layout.patches.size() == count &&
+            std::ssize(layout.solvers) == std::ssize(layout.patches.targets) * terms + kPatchLanes,
+        "the landmarks' fits");
+  }
+  Archive::require(values.rows() == count * (solved ? terms : 1), "the landmarks' polynomials");
+  return std::make_shared<LiftedVectors>(std::make_shared<Layout>(std::move(layout)), values);
 }
 
 }  // namespace heatfold

@@ -8,6 +8,9 @@ namespace heatfold {
 
 /// Vectors known on landmarks, and lifted to all nodes when a row is asked for: each landmark has
 /// a polynomial, and a node blends those of its own landmark and of the adjacent ones.
+///
+/// With many nodes to a landmark, the polynomials' coefficients are stored. With few, those would
+/// take more room than the rows themselves, so the landmarks' values and fits are stored instead.
 class LiftedVectors final : public NodeVectors {
  public:
   /// All that does not depend on the vectors.
@@ -22,21 +25,19 @@ class LiftedVectors final : public NodeVectors {
     /// at which its weight in the blend reaches zero.
     Matrix charts;
     Vector supports;
+    /// For each landmark, those that its polynomial is fitted to, and the matrix that takes their
+    /// values to its coefficients, row after row. Both are empty if the coefficients are stored.
+    Graph patches;
+    std::vector<float> solvers;
   };
 
-  /// Of the polynomials that are fitted, and how many terms they have.
-  static int degree(int dimension) { return dimension == 3 ? 2 : 3; }
-  static Index terms(int dimension) { return Monomials(dimension, degree(dimension)).size(); }
-
-  /// Fits the polynomials to `values`, which have a row for each landmark.
+  /// `values` has a row for each landmark.
   static std::shared_ptr<const LiftedVectors> fit(const Laplacian& fine, Landmarks landmarks,
-                                                  const Laplacian& coarse,
-                                                  const FloatMatrix& values);
+                                                  const Laplacian& coarse, FloatMatrix values);
 
-  /// `polynomials` has a row for each monomial of each landmark.
-  LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix polynomials);
+  LiftedVectors(std::shared_ptr<const Layout> layout, FloatMatrix values);
 
-  Index columns() const override { return polynomials_.cols(); }
+  Index columns() const override { return values_.cols(); }
   void rows(std::span<const Node> nodes, FloatMatrix& result) const override;
   std::shared_ptr<const NodeVectors> times(const MatrixView& matrix) const override;
   std::shared_ptr<const NodeVectors> select(const std::vector<Index>& columns) const override;
@@ -52,7 +53,8 @@ class LiftedVectors final : public NodeVectors {
   Monomials monomials_;
   /// The landmarks' positions, close together in memory.
   Matrix centres_;
-  FloatMatrix polynomials_;
+  /// A row for each monomial of each landmark, or else for each landmark.
+  FloatMatrix values_;
 };
 
 }  // namespace heatfold

@@ -53,26 +53,10 @@ std::optional<Modes> polish(const Laplacian& laplacian, const Modes& start, Inde
   return {};
 }
 
-/// Keeps the landmarks' polynomials, or the rows that they give if those take less room.
-std::shared_ptr<const NodeVectors> lift(const Laplacian& fine, const Landmarks& landmarks,
-                                        const Laplacian& coarse, const FloatMatrix& values) {
-  constexpr Index kPanel = 256;
-  const Index size = fine.cloud().size();
-  if (values.rows() * LiftedVectors::terms(fine.dimension()) < size)
-    return LiftedVectors::fit(fine, landmarks, coarse, values);
-  FloatMatrix rows(size, values.cols());
-  for (Index first = 0; first < values.cols(); first += kPanel) {
-    const Index width = std::min(kPanel, values.cols() - first);
-    rows.middleCols(first, width) =
-        LiftedVectors::fit(fine, landmarks, coarse, values.middleCols(first, width))
-            ->all_rows(size);
-  }
-  return std::make_shared<DenseVectors>(std::move(rows));
-}
-
 std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index count, Index wanted) {
   const Landmarks landmarks = spread_landmarks(laplacian, wanted);
-  const Index columns = block_size(count);
+  // A solid's further spare modes only help the iteration on the landmarks.
+  const Index columns = block_size(count, 2);
   if (Index(landmarks.nodes.size()) < 4 * columns) return {};
   const std::optional<Laplacian> coarse = coarse_laplacian(laplacian, landmarks);
   if (!coarse) return {};
@@ -80,8 +64,9 @@ std::optional<Modes> modes_from_landmarks(const Laplacian& laplacian, Index coun
   if (!rough) rough = inverse_chebyshev_modes(*coarse, count);
   if (!rough) rough = shift_invert_modes(*coarse, columns);
 
-  const auto lifted =
-      lift(laplacian, landmarks, *coarse, rough->vectors->all_rows(coarse->cloud().size()));
+  FloatMatrix values = rough->vectors->all_rows(coarse->cloud().size());
+  values.conservativeResize(Eigen::NoChange, columns);
+  const auto lifted = LiftedVectors::fit(laplacian, landmarks, *coarse, std::move(values));
   const Eigenpairs pairs = rayleigh_ritz(laplacian, *lifted);
   Modes modes{pairs.values, lifted->times(pairs.vectors), "two-level"};
 
