@@ -67,8 +67,9 @@ std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tol
   Vector eigenvalues = Vector::Zero(columns);
   const double estimate = weyl_eigenvalue(laplacian, columns);
   double cut = estimate;
+  double gain = kFirstGain;
   for (int round = 0; round < kMostRounds; ++round) {
-    if (!filter(block, eigenvalues, cut, round == 0 ? kFirstGain : kLaterGain)) break;
+    if (!filter(block, eigenvalues, cut, gain)) break;
     const DenseVectors filtered(std::move(block));
     Eigenpairs pairs;
     try {
@@ -85,6 +86,9 @@ std::optional<Modes> iterate(const Laplacian& laplacian, Index count, double tol
     cut = std::max(eigenvalues[columns - 1], 1.03 * eigenvalues[count - 1]);
     // After one round the highest columns are still mostly noise.
     if (round == 0) cut = std::min(cut, 1.2 * estimate);
+    // The last mode gains about this power of what the lowest does. Ten times enough will do.
+    const double power = std::sqrt(std::max(0.0, 1 - eigenvalues[count - 1] / cut));
+    gain = std::min(kLaterGain, std::pow(10 * error / tolerance, 1 / power));
   }
   return {};
 }

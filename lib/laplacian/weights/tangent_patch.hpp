@@ -173,7 +173,7 @@ class TangentPatch {
     Eigen::Matrix<double, M, M> spread = Eigen::Matrix<double, M, M>::Zero();
     for (Index j = 0; j < offsets_.rows(); ++j) {
       const Place along = tangent_.lazyProduct(offsets_.row(j).transpose());
-      spread += along * along.transpose();
+      for (int a = 0; a < M; ++a) spread.col(a) += along[a] * along;
     }
     // 1 for a round patch, 0 for a flat one.
     return (spread * (M / spread.trace())).determinant() > kRound;
