@@ -43,6 +43,9 @@ TEST(HeatFlow, EqualsTheDenseExponentialAtAnyTime) {
     const Matrix exact = modes * decay.asDiagonal() * coefficients;
     EXPECT_LT((heat_flow(laplacian, start, time) - exact).cwiseAbs().maxCoeff(), 1e-9) << time;
   }
+  const Matrix wide = start.replicate(1, 2);
+  EXPECT_TRUE(
+      heat_flow(laplacian, wide, 0.3).isApprox(heat_flow(laplacian, start, 0.3).replicate(1, 2)));
   EXPECT_THROW(heat_flow(laplacian, start, -1), InputError);
   EXPECT_THROW(heat_flow(laplacian, start.topRows(5), 1), InputError);
 }

@@ -32,16 +32,18 @@ void NeighborSweep::start_run(Index row, double reach, Index count) {
   const Index last = std::min(row + kLongestRun, queries_.rows());
   run_end_ = row + 1;
   while (run_end_ < last &&
-         (queries_.row(run_end_) - queries_.row(row)).squaredNorm() < 5 * reach * reach) {
+         (queries_.row(run_end_) - queries_.row(row)).squaredNorm() < 4 * reach * reach) {
     ++run_end_;
   }
   if (run_end_ - row < kShortestRun) return;
   const auto run = queries_.middleRows(row, run_end_ - row);
   centre_.setZero(run.cols());
   for (const auto& query : run.rowwise()) centre_ += query / double(run.rows());
-  radius_ = std::sqrt((run.rowwise() - centre_).rowwise().squaredNorm().maxCoeff()) + 1.3 * reach;
+  // The more neighbours, the less their reach varies from query to query.
+  radius_ = std::sqrt((run.rowwise() - centre_).rowwise().squaredNorm().maxCoeff()) +
+            reach * (1 + std::min(0.3, 8 / double(count)));
   // With each further coordinate, a search of the tree looks at about twice as many points.
-  const Index most = (3 * count << std::clamp<Index>(run.cols(), 3, 7)) + 128;
+  const Index most = (4 * count << std::clamp<Index>(run.cols(), 3, 7)) + 128;
   if (!std::isnormal(radius_ * radius_) || !index_.within(centre_.data(), radius_, most, pool_)) {
     return pool_.clear();
   }

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/fixed_size.hpp"
 #include "heatfold/core/parallel.hpp"
 
 namespace heatfold {
 
 ScaledStiffness::ScaledStiffness(const Laplacian& laplacian, const Vector& scales) {
-  constexpr Index kRun = 4096;
+  constexpr Index kRun = 1024;
   const Graph& graph = laplacian.graph();
   runs_.resize(chunk_count(graph.size(), kRun));
   parallel_for(graph.size(), kRun, [&](Index begin, Index end) {
@@ -28,30 +29,33 @@ ScaledStiffness::ScaledStiffness(const Laplacian& laplacian, const Vector& scale
   });
 }
 
-template <int W>
-void ScaledStiffness::apply_run(const Run& run, const Matrix& x, Matrix& image) {
-  using Row = Eigen::Matrix<double, 1, W>;
-  const Index width = W == 1 ? 1 : x.cols();
-  const auto row = [&](Index i) { return Eigen::Map<const Row>(x.data() + i * width, width); };
-  Row sum(width);
+template <int W, class Width>
+void ScaledStiffness::apply_run(const Run& run, Width width, const double* x, double* image) {
+  using Lanes = Eigen::Array<double, W, 1>;
   for (Index r = 0; r < run.edges.size(); ++r) {
-    const Index i = run.nodes[r];
-    const auto flux = [&](Index e) {
-      return run.weights[e] * (row(i) - row(run.edges.targets[e]));
-    };
-    sum.setZero();
-    // Two edges at a time halve the chain of additions.
-    Index e = run.edges.offsets[r];
-    for (; e + 1 < run.edges.offsets[r + 1]; e += 2) sum += flux(e) + flux(e + 1);
-    if (e < run.edges.offsets[r + 1]) sum += flux(e);
-    Eigen::Map<Row>(image.data() + i * width, width) = sum;
+    for (Index done = 0; done < width; done += W) {
+      const Index first = std::min(done, width - W);
+      const auto row = [&](Index i) { return Lanes::Map(x + i * width + first); };
+      const Lanes own = row(run.nodes[r]);
+      const auto flux = [&](Index e) { return run.weights[e] * (own - row(run.edges.targets[e])); };
+      Lanes sum = Lanes::Zero();
+      // Two edges at a time halve the chain of additions.
+      Index e = run.edges.offsets[r];
+      for (; e + 1 < run.edges.offsets[r + 1]; e += 2) sum += flux(e) + flux(e + 1);
+      if (e < run.edges.offsets[r + 1]) sum += flux(e);
+      Lanes::Map(image + Index(run.nodes[r]) * width + first) = sum;
+    }
   }
 }
 
 void ScaledStiffness::apply(const Matrix& x, Matrix& image) const {
-  const auto product = x.cols() == 1 ? apply_run<1> : apply_run<Eigen::Dynamic>;
-  parallel_for(Index(runs_.size()), 1,
-               [&](Index r, Index /*end*/) { product(runs_[r], x, image); });
+  parallel_for(std::ssize(runs_), 8, [&](Index begin, Index end) {
+    for (const Run& run : std::span(runs_).subspan(begin, end - begin)) {
+      x.cols() == 1  ? apply_run<1>(run, FixedSize<1>(), x.data(), image.data())
+      : x.cols() < 4 ? apply_run<2>(run, x.cols(), x.data(), image.data())
+                     : apply_run<4>(run, x.cols(), x.data(), image.data());
+    }
+  });
 }
 
 }  // namespace heatfold

@@ -8,7 +8,7 @@ namespace heatfold {
 
 /// S with its rows scaled, laid out for hundreds of products in double precision.
 ///
-/// A product with one column spends most of its time on guessing wrongly where a row ends. So the
+/// A product with one column loses much time in guessing wrongly where a row ends. So the
 /// rows of each run of nodes are stored in order of their length.
 class ScaledStiffness {
  public:
@@ -25,9 +25,9 @@ class ScaledStiffness {
     std::vector<double> weights;
   };
 
-  /// For an x of W columns.
-  template <int W>
-  static void apply_run(const Run& run, const Matrix& x, Matrix& image);
+  /// W of x's columns at a time, with their sums in registers. The last W overlap those before.
+  template <int W, class Width>
+  static void apply_run(const Run& run, Width width, const double* x, double* image);
 
   std::vector<Run> runs_;
 };
