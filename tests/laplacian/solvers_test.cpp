@@ -74,6 +74,14 @@ TEST(TwoLevelSolver, MatchesTheDirectOne) {
   }
 }
 
+TEST(TwoLevelSolver, LiftsManyModesFromTheLandmarksValues) {
+  const Laplacian laplacian = laplacian_of(shapes::sphere(10'000));
+  const Modes modes = two_level_modes(laplacian, 100).value();
+  ASSERT_TRUE(modes.vectors->save().has("solvers"));
+  expect_modes(laplacian, modes,
+               inverse_chebyshev_modes(laplacian, 100).value().eigenvalues.head(100), 4e-3);
+}
+
 TEST(TwoLevelSolver, GivesWayWhenLandmarksCannotResolveAPiece) {
   const Matrix speck = (0.02 * shapes::sphere(100, 2, 3)).array() + 2;
   const Laplacian laplacian = laplacian_of(shapes::stacked(shapes::sphere(9000), speck));
@@ -83,12 +91,13 @@ TEST(TwoLevelSolver, GivesWayWhenLandmarksCannotResolveAPiece) {
 }
 
 TEST(LearntSpectrum, IsRepeatableAndSurvivesSaving) {
-  for (const Index count : {1000, 9000}) {
+  // Whole vectors, polynomials on landmarks, and values on landmarks.
+  for (const auto& [count, modes] : {std::pair{1000, 20}, {9000, 20}, {10'000, 100}}) {
     const Matrix points = shapes::sphere(count);
     const Matrix queries = shapes::sphere(50, 2, 9);
-    const LearntSpectrum first = learn_spectrum(PointCloud(points), {.modes = 20});
+    const LearntSpectrum first = learn_spectrum(PointCloud(points), {.modes = modes});
     const LearntSpectrum again =
-        learn_spectrum(PointCloud(points.colwise().reverse().eval()), {.modes = 20});
+        learn_spectrum(PointCloud(points.colwise().reverse().eval()), {.modes = modes});
     const LearntSpectrum loaded =
         LearntSpectrum::load(Archive::from_bytes(first.save().to_bytes("spectrum"), "spectrum"));
     for (const LearntSpectrum* other : {&again, &loaded}) {

@@ -11,6 +11,8 @@
 namespace heatfold {
 namespace {
 
+/// For each node. More take longer to store and to rotate than they save.
+constexpr Index kMostCoefficients = 256;
 /// Shares are found for so many rows of a patch at once, so the solvers end with as many zeros.
 constexpr int kPatchLanes = 24;
 
@@ -66,7 +68,8 @@ std::shared_ptr<const LiftedVectors> LiftedVectors::fit(const Laplacian& fine, L
                 Vector(nodes.rows())};
   const Monomials monomials(m, degree);
   const Index terms = monomials.size();
-  const bool solved = nodes.rows() * terms < fine.cloud().size();
+  const bool solved =
+      nodes.rows() * terms * values.cols() < kMostCoefficients * fine.cloud().size();
   FloatMatrix polynomials(solved ? nodes.rows() * terms : 0, values.cols());
   std::vector<std::vector<Node>> patches(nodes.rows());
   std::vector<FloatMatrix> solvers(nodes.rows());

@@ -9,8 +9,8 @@ namespace heatfold {
 /// Vectors known on landmarks, and lifted to all nodes when a row is asked for: each landmark has
 /// a polynomial, and a node blends those of its own landmark and of the adjacent ones.
 ///
-/// With many nodes to a landmark, the polynomials' coefficients are stored. With few, those would
-/// take more room than the rows themselves, so the landmarks' values and fits are stored instead.
+/// The polynomials' coefficients are stored, unless they are very many. Then the landmarks' values
+/// and fits are, which take a tenth of the room.
 class LiftedVectors final : public NodeVectors {
  public:
   /// All that does not depend on the vectors.
