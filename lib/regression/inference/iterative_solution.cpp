@@ -2,6 +2,7 @@
 
 #include "geometry/sampling.hpp"
 #include "heatfold/core/parallel.hpp"
+#include "laplacian/eigensolvers/spectral_bound.hpp"
 #include "regression/inference/conjugate_gradients.hpp"
 #include "regression/inference/sparse_solution.hpp"
 #include "regression/policy.hpp"
@@ -111,7 +112,7 @@ NodeProblem iterative_problem(const Laplacian& laplacian, KernelShape shape, boo
   const double balance =
       std::max(least, shape.weights(Eigen::ArrayXd::Constant(1, own))[0] / dilution);
   const auto kernel = std::make_shared<const GraphKernel>(laplacian, shape, balance * dilution);
-  const double bound = eigenvalue_bound(laplacian);
+  const double bound = spectral_bound(laplacian);
   const auto ridge = [=, &observations](const Vector& shares, double regularization) {
     std::unique_ptr<const NodeRidge> like;
     if (factored) {

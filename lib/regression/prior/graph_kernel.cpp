@@ -6,6 +6,7 @@
 
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/parallel.hpp"
+#include "laplacian/eigensolvers/spectral_bound.hpp"
 #include "regression/policy.hpp"
 
 namespace heatfold {
@@ -37,7 +38,7 @@ std::optional<GraphKernel::Expansion> expansion_in(double shift, bool solves, Ke
 
 GraphKernel::Expansion cheapest_expansion(const Laplacian& laplacian, KernelShape shape,
                                           double floor) {
-  const double bound = std::max(eigenvalue_bound(laplacian), shape.shift);
+  const double bound = std::max(spectral_bound(laplacian), shape.shift);
   std::optional<GraphKernel::Expansion> best;
   Index terms = kMostTerms;
   for (int doublings = 0; doublings < 24; ++doublings) {
@@ -61,12 +62,6 @@ GraphKernel::Expansion cheapest_expansion(const Laplacian& laplacian, KernelShap
 
 bool is_planar(const Laplacian& laplacian) {
   return laplacian.dimension() <= 2 && is_tessellation(laplacian.weighting());
-}
-
-double eigenvalue_bound(const Laplacian& laplacian) {
-  const Eigen::ArrayXd mass = laplacian.mass();
-  const Vector roots = (mass > 0).select(mass.rsqrt(), 0);
-  return roots.cwiseProduct(laplacian.stiffness().cwiseAbs() * roots).maxCoeff();
 }
 
 GraphKernel::GraphKernel(const Laplacian& laplacian, KernelShape shape)

@@ -22,9 +22,6 @@ struct KernelShape {
 /// Whether the graph's Cholesky factor stays sparse at any size.
 bool is_planar(const Laplacian& laplacian);
 
-/// No eigenvalue of L = M⁻¹S is larger (Gershgorin).
-double eigenvalue_bound(const Laplacian& laplacian);
-
 /// The kernel g(L)M⁻¹ of a graph, with no eigenpairs and so no truncation. It is a polynomial in
 /// (I + L/s)⁻¹, which takes one factor and few terms at any scale (van den Eshof and Hochbruck
 /// 2006), or in L where that is cheaper. M sums to 1.

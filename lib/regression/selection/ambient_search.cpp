@@ -117,8 +117,10 @@ Start learnt_start(const Observations& observations, const std::shared_ptr<const
   Trial rival = first_trial(likelihood, plain);
   if (is_clear_gain(likelihood, trial, rival))
     return {std::move(layout), std::move(likelihood), std::move(trial), true, std::move(rival)};
-  // A metric that is free to turn spoils no invariance.
-  if (turns && !wide && has_a_case(likelihood, trial, rival))
+  // A plane's direction is worth a share of the weight. A stretch of the space around a curved
+  // surface would only distort it.
+  const bool plane = geographic ? points.cols() == 3 && !wide : points.cols() == 2;
+  if (plane && has_a_case(likelihood, trial, rival))
     return {own, std::move(likelihood), std::move(rival), false, std::move(trial)};
   return plain_start(observations, own, plain);
 }
