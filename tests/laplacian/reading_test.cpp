@@ -100,6 +100,19 @@ TEST_P(Family, CirclesSideBySideAreNoLayers) {
   EXPECT_EQ(Laplacian(PointCloud(circles)).dimension(), 1);
 }
 
+// As are the same stations on several days, when a day is far longer than the network is wide.
+TEST_P(Family, RemoteCurvedSheetsStaySurfaces) {
+  constexpr Index kStations = 150;
+  constexpr Index kDays = 12;
+  const Matrix stations = cube(kStations, 2, seed);
+  const Matrix points = changed(Matrix(kStations * kDays, 4), [&](Index i, auto p) {
+    const auto station = stations.row(i % kStations);
+    p << station, 0.2 * station.squaredNorm(), 10.0 * double(Index(i / kStations));
+  });
+  const Laplacian laplacian{PointCloud(points)};
+  EXPECT_EQ(laplacian.dimension(), 2);
+}
+
 TEST_P(Family, StretchedGridsAreSolids) {
   const Vector exact = box_eigenvalues(4, {1, 1, 1});
   expect_spectrum(lifted(lattice({even(24), even(24), even(4 + 3 * seed)}), 3), 3, exact, 0.01);

@@ -34,6 +34,7 @@ struct CrossSection {
   /// The steps to them, less their parts along the layer.
   std::vector<RowVector> steps;
   Index first_rank = 0;
+  bool remote = false;
 };
 
 /// Looks outwards until enough layers are met, or as many nodes whose planes are not parallel.
@@ -63,7 +64,10 @@ CrossSection cross_section(const PointCloud& cloud, Node node, const LocalShape&
         if (++oblique > kLayersMet) return section;
         continue;
       }
-      if (section.nodes.empty()) section.first_rank = rank;
+      if (section.nodes.empty()) {
+        section.first_rank = rank;
+        section.remote = squared > 4 * found[rank - 1].squared_distance;
+      }
       section.nodes.push_back(other);
       section.steps.push_back(step);
       if (section.nodes.size() == kLayersMet) return section;
@@ -112,12 +116,14 @@ std::optional<Layers> find_layers(const PointCloud& cloud, const LocalShape& sha
   std::vector<double> ranks;
   std::vector<double> roundnesses;
   int nested = 0;
+  int remote = 0;
   for (const Node probe : probes) {
     const CrossSection section = cross_section(cloud, probe, shape);
     const Node own = piece_of_node[probe];
     const auto elsewhere = [&](Node node) { return piece_of_node[node] != own; };
     if (section.nodes.size() < 2 || std::ranges::none_of(section.nodes, elsewhere)) continue;
     ranks.push_back(double(section.first_rank));
+    remote += section.remote ? 1 : -1;
     roundnesses.push_back(roundness(section));
     if (ranks.size() % 8 == 1) {
       const Node next = piece_of_node[*std::ranges::find_if(section.nodes, elsewhere)];
@@ -126,7 +132,8 @@ std::optional<Layers> find_layers(const PointCloud& cloud, const LocalShape& sha
   }
   if (2 * ranks.size() <= probes.size()) return {};
   const bool bundle = shape.dimension == 1 && median(roundnesses) > 0.15;
-  return Layers{shape.dimension + (bundle ? 2 : 1), Index(quantile(ranks, 0.7)), nested > 0};
+  return Layers{shape.dimension + (bundle ? 2 : 1), Index(quantile(ranks, 0.7)), nested > 0,
+                remote > 0};
 }
 
 }  // namespace heatfold

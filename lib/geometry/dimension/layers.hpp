@@ -14,6 +14,8 @@ struct Layers {
   Index neighbors;
   /// Whether each encloses the next, as concentric circles do.
   bool nested;
+  /// Whether each ends well short of the distance to the next.
+  bool remote;
 };
 
 /// For a cloud that falls into separate curves or sheets of this shape, with each node's in

@@ -159,13 +159,16 @@ class Interior {
 };
 
 template <int M>
-WeightedGraph dual_weights(const Matrix& points, const Triangulation& mesh) {
+std::optional<WeightedGraph> dual_weights(const Matrix& points, const Triangulation& mesh,
+                                          Index most_lost) {
   const Interior<M> interior(points, mesh);
   std::vector<std::vector<std::pair<Node, int>>> incident(points.rows());
   for (Node s = 0; s < mesh.corners.rows(); ++s) {
     for (int c = 0; c <= M && interior.contains(s); ++c)
       incident[mesh.corners(s, c)].emplace_back(s, c);
   }
+  if (std::ranges::count_if(incident, [](const auto& own) { return own.empty(); }) > most_lost)
+    return {};
   Stars stars(points.rows());
   stars.all_trusted = true;
   parallel_for(points.rows(), Stars::kGrain, [&](Index begin, Index end) {
@@ -211,18 +214,23 @@ WeightedGraph dual_weights(const Matrix& points, const Triangulation& mesh) {
 
 }  // namespace
 
-std::optional<WeightedGraph> delaunay_weights(const Matrix& nodes, int dimension) {
-  if (dimension != 2 && dimension != 3) return {};
+bool has_triangulation(const Matrix& nodes, int dimension) {
+  if (dimension != 2 && dimension != 3) return false;
+  return flattened(nodes, dimension) || (dimension == 2 && centred_on_sphere(nodes));
+}
+
+std::optional<WeightedGraph> delaunay_weights(const Matrix& nodes, int dimension, Index most_lost) {
+  if (!has_triangulation(nodes, dimension)) return {};
   std::optional<Matrix> points = flattened(nodes, dimension);
   const bool flat = points.has_value();
-  if (!flat && dimension == 2) points = centred_on_sphere(nodes);
-  if (!points) return {};
+  if (!flat) points = centred_on_sphere(nodes);
   Random random(1);
   for (double& coordinate : points->reshaped<Eigen::RowMajor>())
     coordinate += kJitter * (random.uniform() - 0.5);
   const Triangulation mesh =
       flat ? delaunay(*points) : spherical_delaunay(points->rowwise().normalized());
-  return dimension == 2 ? dual_weights<2>(*points, mesh) : dual_weights<3>(*points, mesh);
+  return dimension == 2 ? dual_weights<2>(*points, mesh, most_lost)
+                        : dual_weights<3>(*points, mesh, most_lost);
 }
 
 }  // namespace heatfold

@@ -34,10 +34,9 @@ WeightedGraph cell_weights(const PointCloud& cloud, const LocalShape& shape) {
   const Stage stage("building cells");
   const Matrix& nodes = cloud.nodes();
   if (shape.anisotropic) {
-    std::optional<WeightedGraph> exact = delaunay_weights(nodes, shape.dimension);
     // Its one scale for holes cuts off the sparse parts of a cloud whose density varies much.
-    if (exact && double((exact->mass.array() == 0).count()) <= kWidespread * double(cloud.size()))
-      return std::move(*exact);
+    const auto most_lost = Index(kWidespread * double(cloud.size()));
+    if (auto exact = delaunay_weights(nodes, shape.dimension, most_lost)) return std::move(*exact);
   }
   // A tentative reading holds only among a few neighbours. Among uneven lines the widest gap is
   // several times the usual one.
@@ -147,6 +146,8 @@ Discretization across_layers(const PointCloud& cloud, Discretization cells) {
     cells.rival_dimension = layers->dimension;
     return cells;
   }
+  // Between remote layers no neighbourhood is round, so only a triangulation could join them.
+  if (layers->remote && !has_triangulation(cloud.nodes(), layers->dimension)) return cells;
   // Noise can only be averaged over several layers.
   const Index neighbors = (shape.noisy ? 6 : 2) * std::max<Index>(layers->neighbors, 8);
   Discretization whole = with_cells(cloud, {layers->dimension, neighbors, shape.noisy, true});
