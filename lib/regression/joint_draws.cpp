@@ -20,14 +20,14 @@ void visit_factor(const Model::Parts& parts, const Response& response, const Mat
   if (parts.field) throw InputError("a vector field has no joint draws or covariances");
   // An exact spectrum's factor may hold only among the points of one call.
   const Index size = parts.domain ? 4096 : std::max<Index>(points.rows(), 1);
-  in_neighborly_blocks(points.leftCols(parts.coordinates), size, [&](std::span<const Node> rows) {
+  for (const auto& rows : neighborly_blocks(points.leftCols(parts.coordinates), size)) {
     const Matrix asked = points(rows, Eigen::all);
     Vector noise;
     Answer function = response.function(queries_at(parts, asked),
                                         asked.rightCols(asked.cols() - parts.coordinates),
                                         {.variance = true, .factor = true}, noise);
     visit(rows, function);
-  });
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "geometry/spatial_order.hpp"
 #include "heatfold/core/error.hpp"
 #include "heatfold/core/limits.hpp"
+#include "heatfold/core/parallel.hpp"
 #include "heatfold/laplacian/learnt_spectrum.hpp"
 #include "regression/classes.hpp"
 #include "regression/domain_mesh.hpp"
@@ -151,12 +152,13 @@ Queries queries_at(const Model::Parts& parts, const MatrixView& points) {
   return {places};
 }
 
-void in_neighborly_blocks(const MatrixView& points, Index size,
-                          const std::function<void(std::span<const Node>)>& visit) {
+std::vector<std::vector<Node>> neighborly_blocks(const MatrixView& points, Index size) {
   const std::vector<Node> order = spatial_order(points.cwiseMax(-1e100).cwiseMin(1e100));
-  for (Index first = 0; first < points.rows(); first += size) {
-    visit(std::span(order).subspan(first, std::min(size, points.rows() - first)));
-  }
+  std::vector<std::vector<Node>> blocks;
+  for (Index first = 0; first < points.rows(); first += size)
+    blocks.emplace_back(order.begin() + first,
+                        order.begin() + std::min(first + size, points.rows()));
+  return blocks;
 }
 
 Prediction Model::evaluate(const MatrixView& points, const PredictOptions& wanted) const {
@@ -171,11 +173,14 @@ Prediction Model::evaluate(const MatrixView& points, const PredictOptions& wante
   const Index width = second ? d * d * std::max(outputs(), is_curved(*parts_) ? d : 1)
                       : wanted.gradient_std ? d * std::max(d, outputs())
                                             : d * outputs();
-  in_neighborly_blocks(points.leftCols(d), 1 + kBlockNumbers / (width + 16),
-                       [&](std::span<const Node> rows) {
-                         (parts_->field ? evaluate_field_rows : evaluate_rows)(
-                             *parts_, points, rows, wanted, result);
-                       });
+  const auto blocks = neighborly_blocks(points.leftCols(d), 1 + kBlockNumbers / (width + 16));
+  const auto evaluate_block = [&](Index block) {
+    (parts_->field ? evaluate_field_rows : evaluate_rows)(*parts_, points, blocks[block], wanted,
+                                                          result);
+  };
+  // The first block has all threads for what the posteriors set up once.
+  evaluate_block(0);
+  parallel_for(std::ssize(blocks) - 1, 1, [&](Index /*begin*/, Index end) { evaluate_block(end); });
   if (wanted.support) {
     result.support = parts_->domain ? parts_->domain->support(points.leftCols(ambient_dimension()))
                                     : std::vector(points.rows(), Support::kLabels);

@@ -36,9 +36,8 @@ void require_queries(const Model::Parts& parts, const MatrixView& points);
 /// The coordinates of some rows, as the posteriors take them.
 Queries queries_at(const Model::Parts& parts, const MatrixView& points);
 
-/// Visits the rows of the points in blocks of at most `size` that lie near each other.
-void in_neighborly_blocks(const MatrixView& points, Index size,
-                          const std::function<void(std::span<const Node>)>& visit);
+/// The rows of the points, in blocks of at most `size` that lie near each other.
+std::vector<std::vector<Node>> neighborly_blocks(const MatrixView& points, Index size);
 
 /// What a model is fitted on: a cloud, a spectrum, or a learnt spectrum and its cloud.
 struct Geometry {

@@ -90,9 +90,10 @@ struct SparseCholesky::Factor {
     return std::move(open.back());
   }
 
-  /// Solves for W columns at once, which fills the vector registers and reads L only once.
+  /// Solves for W columns at once, which fills the vector registers and reads L only once. The
+  /// result may take the place of the right sides.
   template <int W>
-  void solve(const MatrixView& right_sides, Index first, Index width, Matrix& result) const {
+  void solve(const MatrixView& right_sides, Index first, Matrix& result) const {
     using Row = Eigen::Array<double, 1, W>;
     const ProgressListener unheard([](std::string_view, double) {});
     const Dissection& tree = plan->tree;
@@ -101,10 +102,8 @@ struct SparseCholesky::Factor {
     tree.children_first([&](Node d) {
       const Dissection::Domain& domain = tree.domains[d];
       Row* x = rows_of(d);
-      for (Node i = 0; i < domain.size; ++i) {
-        const double* side = &right_sides.coeffRef(tree.order[domain.first + i], first);
-        for (int c = 0; c < W; ++c) x[i][c] = c < width ? side[c] : 0;
-      }
+      for (Node i = 0; i < domain.size; ++i)
+        x[i] = Row::Map(&right_sides.coeffRef(tree.order[domain.first + i], first));
       std::fill_n(x + domain.size, plan->patterns[d].halo.size(), Row::Zero());
       for (const Node child : domain.children) {
         const Row* halo = rows_of(child) + tree.domains[child].size;
@@ -127,12 +126,8 @@ struct SparseCholesky::Factor {
         values -= group.entries();
         group.unrolled([&](auto size) { substitute_backward<size>(group, values, x); });
       }
-      for (Node i = 0; i < domain.size; ++i) {
-        double* solution = &result(tree.order[domain.first + i], first);
-        for (int c = 0; c < W; ++c) {
-          if (c < width) solution[c] = x[i][c];
-        }
-      }
+      for (Node i = 0; i < domain.size; ++i)
+        Row::Map(&result(tree.order[domain.first + i], first)) = x[i];
     });
   }
 
@@ -153,10 +148,16 @@ Matrix SparseCholesky::solve(const MatrixView& right_sides) const {
   constexpr int kWide = 16;
   Matrix result(right_sides.rows(), right_sides.cols());
   parallel_for(right_sides.cols(), kWide, [&](Index begin, Index end) {
-    const auto solver = end - begin == 1   ? &Factor::solve<1>
-                        : end - begin <= 4 ? &Factor::solve<4>
-                                           : &Factor::solve<kWide>;
-    (*factor_.*solver)(right_sides, begin, end - begin, result);
+    const Index width = end - begin;
+    with_size_among<1, 4>(width == 1 ? 1 : (width + 3) / 4 * 4, FixedSize<kWide>(),
+                          [&](auto lanes) {
+                            if (width == lanes)
+                              return factor_->solve<lanes>(right_sides, begin, result);
+                            Matrix padded = Matrix::Zero(result.rows(), lanes);
+                            padded.leftCols(width) = right_sides.middleCols(begin, width);
+                            factor_->solve<lanes>(padded, 0, padded);
+                            result.middleCols(begin, width) = padded.leftCols(width);
+                          });
   });
   return result;
 }

@@ -10,17 +10,6 @@
 namespace heatfold {
 namespace {
 
-/// L⁻ᵀ, whose product with its transpose is the inverse of LLᵀ.
-Matrix inverse_factor(const Matrix& lower) {
-  // Each band of columns is zero below its diagonal block.
-  Matrix result = Matrix::Identity(lower.rows(), lower.rows());
-  parallel_for(lower.rows(), 256, [&](Index begin, Index end) {
-    lower.topLeftCorner(end, end).transpose().triangularView<Eigen::Upper>().solveInPlace(
-        result.block(0, begin, end, end - begin));
-  });
-  return result;
-}
-
 /// A⁻¹ for a matrix that is positive definite but for rounding.
 Matrix safe_inverse(const Matrix& matrix, double least) {
   if (matrix.size() == 1) return matrix.cwiseMax(least).cwiseInverse();

@@ -77,10 +77,10 @@ class Kriging::Patches {
       Summary& summary = summaries_[patch];
       std::call_once(summary.made, [&] {
         const Matrix points = surroundings_.around(centres_.row(patch), size_).points;
-        summary.size = points.rows();
         summary.patch.emplace(all.whole_->patch.summary(points));
       });
-      return summary.patch->evaluate(Matrix::Zero(summary.size, 1), some, wanted, spacing_);
+      return summary.patch->evaluate(Matrix::Zero(summary.patch->size(), 1), some, wanted,
+                                     spacing_);
     });
   }
 
@@ -104,7 +104,6 @@ class Kriging::Patches {
 
   struct Summary {
     std::once_flag made;
-    Index size = 0;
     std::optional<Patch> patch;
   };
 

@@ -12,81 +12,112 @@ Matrix noisy_cholesky(Matrix gram, const VectorView& noise) {
   return cholesky(std::move(gram));
 }
 
+Matrix inverse_factor(const Matrix& lower, Index first) {
+  Matrix result = Matrix::Zero(lower.rows(), lower.rows() - first);
+  result.diagonal(-first).setOnes();
+  parallel_for(result.cols(), kTriangleBand, [&](Index begin, Index end) {
+    const Index height = first + end;
+    lower.topLeftCorner(height, height)
+        .transpose()
+        .triangularView<Eigen::Upper>()
+        .solveInPlace(result.block(0, begin, height, end - begin));
+  });
+  return result;
+}
+
+/// A term of the kernel at a patch's points, with what all blocks of queries need of it.
+struct Patch::Sources {
+  Sources(const MaternTerm& its_term, const Matrix& offsets, const Matrix& coefficients,
+          const Wanted& wanted)
+      : term(its_term), places(term.metric.apply(offsets)), weights(term.share * coefficients) {
+    if (!wanted.gradient && !wanted.hessian && !wanted.laplacian && !wanted.gradient_variance)
+      return;
+    directions = term.metric.pull_back(places);
+    const Index outputs = weights.cols();
+    moments.resize(weights.rows(), outputs * (1 + (wanted.gradient ? offsets.cols() : 0)));
+    moments.leftCols(outputs) = 2 * weights;
+    for (Index t = 0; t < outputs && wanted.gradient; ++t) {
+      moments.middleCols(outputs + t * offsets.cols(), offsets.cols()) =
+          moments.col(t).asDiagonal() * directions;
+    }
+  }
+
+  const MaternTerm& term;
+  Matrix places;
+  Matrix weights;     ///< The coefficients times the term's share.
+  Matrix directions;  ///< Gx, where G = AAᵀ for the metric A.
+  Matrix moments;     ///< Twice the weights, and for gradients those times the directions.
+};
+
 /// A patch at as many queries as keep their kernel rows in the cache.
 class Patch::Block {
  public:
-  Block(const Patch& patch, const Matrix& coefficients, const Queries& queries,
+  Block(const Patch& patch, const std::vector<Sources>& terms, const Queries& queries,
         const Wanted& wanted, double resolution)
       : patch_(patch),
-        coefficients_(coefficients),
+        terms_(terms),
         queries_(queries),
         wanted_(wanted),
         resolution_(resolution),
         offsets_((queries.points.rowwise() - patch.origin_).cwiseMax(-1e100).cwiseMin(1e100)) {}
 
   Answer evaluate() {
-    answer_ = {Evaluation::zero(count(), coefficients_.cols(), coordinates(), wanted_)};
+    answer_ = {Evaluation::zero(count(), outputs(), coordinates(), wanted_)};
     const int order = wanted_.hessian || wanted_.laplacian ? 2 : int(wanted_.gradient);
-    Matrix kernel;
+    Matrix kernel = Matrix::Zero(wanted_.variance ? count() : 0, patch_.size());
     std::vector<Slopes> resolved;
-    for (const MaternTerm& term : patch_.covariance_.terms) {
-      const Matrix from = term.metric.apply(offsets_);
-      const Matrix to = term.metric.apply(patch_.offsets_);
-      const Matrix squares = squared_distances(from, to);
-      auto correlation = matern_correlation(term.smoothness, squares, order);
-      if (term.share != 1) correlation[0] *= term.share;
-      if (kernel.size() != 0) correlation[0] += kernel;
-      kernel = std::move(correlation[0]);
+    for (const Sources& sources : terms_) {
+      const MaternTerm& term = sources.term;
+      const Matrix places = term.metric.apply(offsets_);
+      const Matrix squares = squared_distances(places, sources.places);
+      const auto correlation = matern_correlation(term.smoothness, squares, order);
+      answer_.values.noalias() += correlation[0] * sources.weights;
+      if (wanted_.variance) kernel += term.share * correlation[0];
       if (order == 0 && !wanted_.gradient_variance) continue;
-      correlation[1] *= 2 * term.share;
-      Slopes slopes{term, term.metric.pull_back(from), term.metric.pull_back(to),
-                    std::move(correlation[1])};
-      if (wanted_.gradient) add_gradients(slopes);
-      if (order == 2) add_second_derivatives(slopes, 4 * term.share * correlation[2]);
-      if (wanted_.gradient_variance) resolved.push_back(at_resolution(std::move(slopes), squares));
+      const Matrix from = term.metric.pull_back(places);
+      if (wanted_.gradient_variance) resolved.push_back(at_resolution(sources, from, squares));
+      if (order == 0) continue;
+      const Matrix sums = correlation[1] * sources.moments;
+      if (wanted_.gradient) add_gradients(from, sums);
+      if (order == 2) add_second_derivatives(sources, from, sums, correlation[2]);
     }
-    answer_.values.noalias() = kernel * coefficients_;
     if (wanted_.variance) answer_.variances = (1 - patch_.explained(kernel).array()).max(0);
     if (wanted_.gradient_variance) set_gradient_variances(resolved);
     return std::move(answer_);
   }
 
  private:
-  /// A term's gradient at query i, for point j, is factors(i, j) (from_i − to_j).
+  /// A term's gradient at query i, for point j, is factors(i, j) (from_i − directions_j).
   struct Slopes {
-    const MaternTerm& term;
+    const Sources& sources;
     Matrix from;
-    Matrix to;
     Matrix factors;
-    double at_zero = 0;  ///< The prior variance of the slope, in the term's metric.
+    double at_zero;  ///< The prior variance of the slope, in the term's metric.
   };
 
   Index count() const { return offsets_.rows(); }
   Index coordinates() const { return offsets_.cols(); }
+  Index outputs() const { return terms_[0].weights.cols(); }
 
-  void add_gradients(const Slopes& slopes) {
-    const Index outputs = coefficients_.cols();
-    const Matrix totals = slopes.factors * coefficients_;
-    Matrix weighted(coefficients_.rows(), outputs * coordinates());
-    for (Index t = 0; t < outputs; ++t) {
-      weighted.middleCols(t * coordinates(), coordinates()) =
-          coefficients_.col(t).asDiagonal() * slopes.to;
+  /// Σ_j 2a_j k′ G(x − x_j), from the sums of k′ times the sources' moments.
+  void add_gradients(const Matrix& from, const Matrix& sums) {
+    for (Index t = 0; t < outputs(); ++t) {
       answer_.gradients.middleCols(t * coordinates(), coordinates()) +=
-          totals.col(t).asDiagonal() * slopes.from;
+          sums.col(t).asDiagonal() * from;
     }
-    answer_.gradients.noalias() -= slopes.factors * weighted;
+    answer_.gradients -= sums.rightCols(outputs() * coordinates());
   }
 
-  /// Σ_j a_j (2k′ G + 4k″ G(x − x_j)(x − x_j)ᵀG), where G = AAᵀ.
-  void add_second_derivatives(const Slopes& slopes, const Matrix& second) {
-    const Matrix totals = slopes.factors * coefficients_;
+  /// Σ_j a_j (2k′ G + 4k″ G(x − x_j)(x − x_j)ᵀG)
+  void add_second_derivatives(const Sources& sources, const Matrix& from, const Matrix& totals,
+                              const Matrix& second) {
     const Index entries = coordinates() * coordinates();
-    const double trace = slopes.term.metric.squared_scales(coordinates()).sum();
-    const Matrix tensor = wanted_.hessian ? tensor_of(slopes.term.metric) : Matrix();
+    const double trace = sources.term.metric.squared_scales(coordinates()).sum();
+    const Matrix tensor = wanted_.hessian ? tensor_of(sources.term.metric) : Matrix();
     for (Index i = 0; i < count(); ++i) {
-      const Matrix steps = slopes.to.rowwise() - slopes.from.row(i);
-      for (Index t = 0; t < coefficients_.cols(); ++t) {
-        const Vector weights = coefficients_.col(t).cwiseProduct(second.row(i).transpose());
+      const Matrix steps = sources.directions.rowwise() - from.row(i);
+      for (Index t = 0; t < outputs(); ++t) {
+        const Vector weights = 4 * sources.weights.col(t).cwiseProduct(second.row(i).transpose());
         if (wanted_.laplacian) {
           answer_.laplacians(i, t) +=
               weights.dot(steps.rowwise().squaredNorm()) + trace * totals(i, t);
@@ -105,29 +136,29 @@ class Patch::Block {
 
   /// A function with the kernel k(s) has a smoothed copy with the kernel k(s + 2c), and the two
   /// have the covariance k(s + c), since k is a mixture of Gaussians.
-  Slopes at_resolution(Slopes slopes, const Matrix& squares) const {
-    const MaternTerm& term = slopes.term;
+  Slopes at_resolution(const Sources& sources, const Matrix& from, const Matrix& squares) const {
+    const MaternTerm& term = sources.term;
     const double ratio = term.metric.squared_scales(coordinates()).sum() /
                          patch_.covariance_.terms[0].metric.squared_scales(coordinates()).sum();
     const double c = term.smoothness < 1 ? ratio * resolution_ * resolution_ / 2 : 0;
-    slopes.factors =
-        2 * term.share * matern_correlation(term.smoothness, squares.array() + c, 1)[1];
-    slopes.at_zero =
-        -2 * term.share * matern_correlation(term.smoothness, Matrix{{2 * c}}, 1)[1](0, 0);
-    return slopes;
+    return {sources, from,
+            2 * term.share * matern_correlation(term.smoothness, squares.array() + c, 1)[1],
+            -2 * term.share * matern_correlation(term.smoothness, Matrix{{2 * c}}, 1)[1](0, 0)};
   }
 
   void set_gradient_variances(const std::vector<Slopes>& terms) {
     answer_.gradient_variances.setZero(count(), coordinates());
-    Matrix covariances(count() * coordinates(), coefficients_.rows());
+    Matrix covariances(count() * coordinates(), patch_.size());
     for (Index i = 0; i < count(); ++i) {
-      Matrix rows = Matrix::Zero(coefficients_.rows(), coordinates());
+      Matrix rows = Matrix::Zero(patch_.size(), coordinates());
       Matrix axes = Matrix::Identity(coordinates(), coordinates());
       queries_.project(i, axes);
       for (const Slopes& slopes : terms) {
-        rows += slopes.factors.row(i).asDiagonal() * (slopes.to.rowwise() - slopes.from.row(i));
+        rows += slopes.factors.row(i).asDiagonal() *
+                (slopes.sources.directions.rowwise() - slopes.from.row(i));
         answer_.gradient_variances.row(i) +=
-            slopes.at_zero * slopes.term.metric.apply(axes).rowwise().squaredNorm().transpose();
+            slopes.at_zero *
+            slopes.sources.term.metric.apply(axes).rowwise().squaredNorm().transpose();
       }
       queries_.project(i, rows);
       covariances.middleRows(i * coordinates(), coordinates()) = rows.transpose();
@@ -137,7 +168,7 @@ class Patch::Block {
   }
 
   const Patch& patch_;
-  const Matrix& coefficients_;
+  const std::vector<Sources>& terms_;
   const Queries& queries_;
   Wanted wanted_;
   double resolution_;
@@ -154,10 +185,9 @@ Patch::Patch(const Covariance& covariance, const MatrixView& points, const Vecto
 }
 
 Matrix Patch::gram() const {
-  constexpr Index kBand = 64;
   Matrix lower = Matrix::Zero(offsets_.rows(), offsets_.rows());
-  for (Index first = 0; first < lower.rows(); first += kBand) {
-    const Index end = std::min(first + kBand, lower.rows());
+  for (Index first = 0; first < lower.rows(); first += kTriangleBand) {
+    const Index end = std::min(first + kTriangleBand, lower.rows());
     lower.block(first, 0, end - first, end) =
         covariance_(offsets_.middleRows(first, end - first), offsets_.topRows(end));
   }
@@ -192,15 +222,19 @@ Matrix Patch::solve(const MatrixView& values) const {
 
 Answer Patch::evaluate(const Matrix& coefficients, const Queries& queries, const Wanted& wanted,
                        double resolution) const {
+  std::vector<Sources> terms;
+  terms.reserve(covariance_.terms.size());
+  for (const MaternTerm& term : covariance_.terms)
+    terms.emplace_back(term, offsets_, coefficients, wanted);
   // Variances take a product with a square matrix, which wants more rows.
   const Index rows = wanted.variance || offsets_.cols() > 16 ? 128 : 32;
   const Index grain = wanted.gradient_variance ? chunk_count(256, offsets_.cols()) : rows;
   if (queries.size() <= grain) {
-    return Block(*this, coefficients, queries, wanted, resolution).evaluate();
+    return Block(*this, terms, queries, wanted, resolution).evaluate();
   }
   const auto block = [&](Index begin, Index end) {
     const Queries some = queries.select(Eigen::seq(begin, end - 1));
-    return Block(*this, coefficients, some, wanted, resolution).evaluate();
+    return Block(*this, terms, some, wanted, resolution).evaluate();
   };
   Answer answer = Answer::zero(queries.size(), block(0, 1));
   parallel_for(queries.size(), grain,

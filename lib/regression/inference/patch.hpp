@@ -13,6 +13,7 @@ class Patch {
   /// Without a factor, so it only evaluates, and gives no variances.
   Patch(const Covariance& covariance, const MatrixView& points);
 
+  Index size() const { return offsets_.rows(); }
   /// The lower triangle of the kernel at the points, without their noise.
   Matrix gram() const;
   /// (K + noise)⁻¹ values
@@ -29,6 +30,7 @@ class Patch {
   Patch summary(const MatrixView& points) const;
 
  private:
+  struct Sources;
   class Block;
 
   /// The variance that the labels explain of quantities with these rows of covariances, which
@@ -44,5 +46,11 @@ class Patch {
 
 /// The lower Cholesky factor of a kernel matrix plus noise.
 Matrix noisy_cholesky(Matrix gram, const VectorView& noise);
+
+/// Columns of a triangle are worked on in bands of this width, each down to its own diagonal.
+inline constexpr Index kTriangleBand = 64;
+
+/// L⁻ᵀ, whose product with its transpose is the inverse of LLᵀ, from column `first` on.
+Matrix inverse_factor(const Matrix& lower, Index first = 0);
 
 }  // namespace heatfold

@@ -94,11 +94,17 @@ std::vector<Matrix> GraphKernel::grams(const std::vector<Node>& nodes, int more)
 }
 
 Matrix GraphKernel::sum(const std::vector<Node>& nodes, const Matrix& coefficients) const {
-  return smoothed(expansion_.kernel, gathered(operator_.size(), nodes, coefficients));
+  return smoothed(expansion_.kernel, coefficients.cols(), [&](Index begin, Index end) {
+    return gathered(operator_.size(), nodes, coefficients.middleCols(begin, end - begin));
+  });
 }
 
 Matrix GraphKernel::draws(Index count, Random& random) const {
-  return smoothed(expansion_.root, operator_.precision_noise(int(expansion_.odd), count, random));
+  const auto seed = std::uint64_t(random.uniform() * 0x1p48);
+  return smoothed(expansion_.root, count, [&](Index begin, Index end) {
+    Random own(seed + begin);
+    return operator_.precision_noise(int(expansion_.odd), end - begin, own);
+  });
 }
 
 Matrix GraphKernel::step(const Matrix& functions) const {
@@ -106,13 +112,15 @@ Matrix GraphKernel::step(const Matrix& functions) const {
   return operator_.mass().cwiseInverse().asDiagonal() * Matrix(operator_.shifted() * functions);
 }
 
-Matrix GraphKernel::smoothed(const OperatorSeries& series, Matrix sources) const {
-  sources.array().colwise() /= operator_.mass().array();
-  parallel_for(sources.cols(), kColumnsTogether, [&](Index begin, Index end) {
-    auto block = sources.middleCols(begin, end - begin);
-    block = series.apply([&](const Matrix& u) { return step(u); }, block);
+Matrix GraphKernel::smoothed(const OperatorSeries& series, Index count,
+                             const std::function<Matrix(Index, Index)>& sources) const {
+  Matrix result(operator_.size(), count);
+  parallel_for(count, kColumnsTogether, [&](Index begin, Index end) {
+    result.middleCols(begin, end - begin) =
+        series.apply([&](const Matrix& u) { return step(u); },
+                     operator_.mass().cwiseInverse().asDiagonal() * sources(begin, end));
   });
-  return sources;
+  return result;
 }
 
 }  // namespace heatfold

@@ -53,8 +53,9 @@ class GraphKernel {
 
   /// The polynomials' variable, applied to some functions.
   Matrix step(const Matrix& functions) const;
-  /// p(L)M⁻¹ times the sources.
-  Matrix smoothed(const OperatorSeries& series, Matrix sources) const;
+  /// p(L)M⁻¹ times `count` sources, of which each thread makes a range of columns at a time.
+  Matrix smoothed(const OperatorSeries& series, Index count,
+                  const std::function<Matrix(Index begin, Index end)>& sources) const;
 
   Expansion expansion_;
   MaternOperator operator_;

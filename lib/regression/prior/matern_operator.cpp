@@ -10,11 +10,13 @@ Matrix gathered(Index size, const std::vector<Node>& nodes, const Matrix& rows) 
   return sums;
 }
 
-// Uniform, since only the variance matters, and that is far quicker to draw.
+// Uniform, since only the variance matters, and that is far quicker to draw. A byte is enough.
 Matrix white_noise(Index rows, Index columns, Random& random) {
   Matrix noise(rows, columns);
-  for (double& entry : noise.reshaped<Eigen::RowMajor>()) {
-    entry = std::sqrt(12.0) * (random.uniform() - 0.5);
+  std::uint64_t bits = 0;
+  for (Index i = 0; i < noise.size(); ++i, bits >>= 8) {
+    if (i % 6 == 0) bits = std::uint64_t(random.uniform() * 0x1p48);
+    noise.data()[i] = (double(bits & 255) - 127.5) * std::sqrt(12.0 / (256 * 256 - 1));
   }
   return noise;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "heatfold/core/parallel.hpp"
 #include "heatfold/kernel/ambient.hpp"
 #include "regression/inference/surroundings.hpp"
 #include "regression/policy.hpp"
@@ -39,11 +40,12 @@ Trial three_scales(const Vecchia& likelihood, Trial trial) {
 
 /// Adds a sum of two terms to the single `trials`, and if that gains clearly a sum of three.
 void add_sums(const Vecchia& likelihood, std::vector<Trial>& trials) {
-  Trial split = two_scales(likelihood, trials[0], false);
-  if (split.form.stretches.size() > 0) {
-    Trial other = two_scales(likelihood, trials[0], true);
-    if (other.cost < split.cost) split = std::move(other);
-  }
+  std::vector<Trial> splits(trials[0].form.stretches.size() > 0 ? 2 : 1);
+  parallel_for(std::ssize(splits), 1, [&](Index afresh, Index /*end*/) {
+    splits[afresh] = two_scales(likelihood, trials[0], afresh == 1);
+  });
+  sort_by_cost(splits);
+  const Trial& split = splits[0];
   if (!has_a_case(likelihood, split, trials[0])) return;
   const bool clear = is_clear_gain(likelihood, split, trials[0]);
   trials.push_back(with_rougher_detail(likelihood, split));

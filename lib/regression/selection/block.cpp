@@ -148,19 +148,24 @@ FactoredBlock::Derivatives FactoredBlock::derivatives(double weight) const {
   const Index scored = block_.scored;
   const Index given = lower_.rows() - scored;
   const Index outputs = whitened_.cols();
-  Matrix sides = Matrix::Zero(lower_.rows(), scored + 2 * outputs);
-  sides.bottomLeftCorner(scored, scored).setIdentity();
-  sides.block(0, scored, given, outputs) = whitened_.topRows(given);
+  const Matrix u = inverse_factor(lower_, given);
+  Matrix sides = Matrix::Zero(lower_.rows(), 2 * outputs);
+  sides.topLeftCorner(given, outputs) = whitened_.topRows(given);
   sides.rightCols(outputs) = whitened_;
   lower_.transpose().triangularView<Eigen::Upper>().solveInPlace(sides);
   // U K′c is the change of the conditional mean, and U K′(a − c) that of its covariance.
-  const Vector between =
-      sides.col(scored) + (sides.col(scored + outputs) - sides.col(scored)) / std::numbers::sqrt2;
-  Matrix sensitivities = sides.leftCols(scored).transpose() * changes_of_product(between);
-  sides.rightCols(2 * outputs) *= std::sqrt(weight);
+  const Vector between = sides.col(0) + (sides.col(outputs) - sides.col(0)) / std::numbers::sqrt2;
+  Matrix sensitivities = u.transpose() * changes_of_product(between);
   Matrix by_entry = Matrix::Zero(lower_.rows(), lower_.rows());
-  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.leftCols(scored + outputs));
-  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.rightCols(outputs), -1);
+  for (Index first = 0; first < scored; first += kTriangleBand) {
+    const Index width = std::min(kTriangleBand, scored - first);
+    const Index height = given + first + width;
+    by_entry.topLeftCorner(height, height)
+        .selfadjointView<Eigen::Lower>()
+        .rankUpdate(u.block(0, first, height, width));
+  }
+  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.leftCols(outputs), weight);
+  by_entry.selfadjointView<Eigen::Lower>().rankUpdate(sides.rightCols(outputs), -weight);
   return {slopes(std::move(by_entry)), std::move(sensitivities)};
 }
 

@@ -22,8 +22,8 @@ ScoredBlock block_of(const Observations& observations, const std::vector<Node>& 
 /// Blocks for about `terms` of the labels whose ranks are from `first` to twice that. The
 /// `whole` likelihood conditions on all predecessors. A sample of its terms conditions on the
 /// coarser scales alone, so that the finest detail does not drown the rest.
-void add_scale(const Observations& observations, const Layout& layout, Index first, Index terms,
-               bool whole, std::vector<ScoredBlock>& blocks) {
+std::vector<ScoredBlock> blocks_of_scale(const Observations& observations, const Layout& layout,
+                                         Index first, Index terms, bool whole) {
   const bool short_runs = observations.points.cols() <= policy::kTurnedAxes &&
                           observations.size() > policy::kLongRunLabels;
   const Index run = (short_runs ? 1 : 2) * policy::kRun;
@@ -36,6 +36,7 @@ void add_scale(const Observations& observations, const Layout& layout, Index fir
             [&](Node a, Node b) { return layout.position()[a] < layout.position()[b]; });
   const Matrix places = layout.places()(ordered, Eigen::all);
   const NeighborIndex index(places);
+  std::vector<ScoredBlock> blocks;
   for (const Node chosen :
        probe_nodes(chunk_count(places.rows() - first, run), chunk_count(terms, run))) {
     const Index begin = first + chosen * run;
@@ -52,6 +53,7 @@ void add_scale(const Observations& observations, const Layout& layout, Index fir
     labels.insert(labels.end(), ordered.begin() + begin, ordered.begin() + begin + count);
     blocks.push_back(block_of(observations, labels, count));
   }
+  return blocks;
 }
 
 }  // namespace
@@ -64,15 +66,22 @@ Vecchia::Vecchia(const Observations& observations, const Layout& layout, Index t
   blocks_.push_back(block_of(observations, {ranked.begin(), ranked.begin() + exact}, exact));
   // What a coarse scale cannot use of its part goes to the finer ones.
   const bool all = terms >= labels - exact;
+  std::vector<Index> counts;
   for (Index first = exact; first < labels; first *= 2) {
     const auto root_of = [&](Index rank) { return std::sqrt(std::min(rank, labels - rank)); };
     double roots = 0;
     for (Index rank = first; rank < labels; rank *= 2) roots += root_of(rank);
     const Index part = all ? first : 1 + Index(double(terms) * root_of(first) / roots);
-    const Index own = std::min({first, labels - first, part});
-    add_scale(observations, layout, first, own, all, blocks_);
-    terms -= own;
+    counts.push_back(std::min({first, labels - first, part}));
+    terms -= counts.back();
   }
+  std::vector<std::vector<ScoredBlock>> scales(counts.size());
+  parallel_for(std::ssize(scales), 1, [&](Index step, Index /*end*/) {
+    const Index k = std::ssize(scales) - 1 - step;  // The finest takes longest.
+    scales[k] = blocks_of_scale(observations, layout, exact << k, counts[k], all);
+  });
+  for (std::vector<ScoredBlock>& blocks : scales)
+    std::ranges::move(blocks, std::back_inserter(blocks_));
 }
 
 Matrix Vecchia::products(const Covariance& covariance, double nugget) const {
@@ -103,7 +112,7 @@ Vector Vecchia::flatten(const Covariance& covariance, double nugget) {
 Vecchia::Value Vecchia::evaluate(const Covariance& covariance, double nugget, bool slopes) const {
   const Index count = slopes ? flatten(covariance, nugget).size() : 0;
   const auto each_block = [&](const auto& visit) {
-    parallel_for(std::ssize(blocks_), 4, [&](Index begin, Index end) {
+    parallel_for(std::ssize(blocks_), 1 + std::ssize(blocks_) / 64, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) visit(i);
     });
   };
