@@ -68,9 +68,11 @@ inline constexpr Index kAuditionNodes = 1000;
 inline constexpr Index kShapeLabels = 500;
 inline constexpr Index kShapeNodes = 2000;
 /// A prior that loses there by this many chance_difference() is dropped, and so is one that
-/// loses to another on the graph by the second.
+/// loses to another on the graph by the second. Where noise leaves little to explain, there is
+/// little to catch up on: beyond chance, it may lose only the third, as a share of that.
 inline constexpr double kAuditionMargin = 5;
 inline constexpr double kGraphMargin = 2;
+inline constexpr double kLostEvidence = 0.1;
 /// An ambient kernel's likelihood is exact for this many labels, and takes this many more terms.
 inline constexpr Index kExactTerms = 256;
 inline constexpr Index kVecchiaTerms = 2400;

@@ -112,7 +112,8 @@ Priors cloud_priors(const Laplacian& laplacian, const Observations& observations
       // Eigenpairs hold no fine detail by which to catch up on more labels.
       const double margin = prior.sparse ? policy::kAuditionMargin : policy::kGraphMargin;
       return !(prior.cost <
-               std::min(best + margin * chance, best_on_graph + policy::kGraphMargin * chance));
+               std::min({best + margin * chance, best_on_graph + policy::kGraphMargin * chance,
+                         best + policy::kLostEvidence * std::abs(best) + chance}));
     }
     const bool clear = prior.cost < ambient_cost - policy::kAuditionMargin * chance;
     return !(prior.cost < best + chance) || (prior.sparse && !clear);

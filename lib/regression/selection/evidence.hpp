@@ -10,7 +10,7 @@ namespace heatfold {
 /// The marginal likelihood of centred labels under a Gaussian process, W^½y ~ N(0, s(G + λI)), at
 /// the best amplitude s and regularization λ. The outputs share both.
 struct Evidence {
-  double cost = HUGE_VAL;  ///< −log likelihood for each output, less a constant.
+  double cost = HUGE_VAL;  ///< −log likelihood for each output, less that of pure noise.
   double regularization = 0;
   double amplitude = 0;
 };
