@@ -206,8 +206,8 @@ GapTable Trials::calibrated(Matrix weights) const {
     const double allowance = policy::allowance(count + kPriorTrials, observations_.size());
     const double by_mean = shares.dot(scaled);
     // Heavy tails make the quantile less sure than the allowance takes it to be, so its level too
-    // is raised by a standard error.
-    const double level = std::min(0.95 + std::sqrt(0.95 * 0.05 / count), 0.975);
+    // is raised, by half a standard error.
+    const double level = std::min(0.95 + std::sqrt(0.95 * 0.05 / count) / 2, 0.975);
     const double by_tail = weighted_quantile(scaled, shares, level) / (1.96 * 1.96 * allowance);
     last = (count * std::max(by_mean, by_tail) + kPriorTrials * last) / (count + kPriorTrials);
     table.scales[size] = last * allowance;
