@@ -62,10 +62,11 @@ void evaluate_rows(const Model::Parts& parts, const MatrixView& points, std::spa
                 options.gradient_std};
   TangentSpaces spaces;
   if (is_curved(parts) && (options.gradient || options.gradient_std || second)) {
-    spaces = parts.schema.geographic
-                 ? TangentSpaces::of_sphere(queries.points, second)
-                 : TangentSpaces::of_cloud(parts.domain->laplacian, parts.thickness, queries.points,
-                                           second);
+    spaces =
+        parts.schema.geographic
+            ? TangentSpaces::of_sphere(queries.points, second)
+            : TangentSpaces::of_cloud(parts.domain->laplacian, parts.thickness, queries.points,
+                                      {.hessian = options.hessian, .laplacian = options.laplacian});
     if (second) wanted.gradient = wanted.hessian = true;
     if (options.gradient_std) queries.projections = spaces.projections();
   }
@@ -170,7 +171,8 @@ Prediction Model::evaluate(const MatrixView& points, const PredictOptions& wante
   constexpr Index kBlockNumbers = 1 << 22;
   const Index d = ambient_dimension();
   const bool second = wanted.hessian || parts_->field || (wanted.laplacian && is_curved(*parts_));
-  const Index width = second ? d * d * std::max(outputs(), is_curved(*parts_) ? d : 1)
+  const bool bent = is_curved(*parts_) && (wanted.hessian || parts_->field);
+  const Index width = second                ? d * d * std::max(outputs(), bent ? d : 1)
                       : wanted.gradient_std ? d * std::max(d, outputs())
                                             : d * outputs();
   const auto blocks = neighborly_blocks(points.leftCols(d), 1 + kBlockNumbers / (width + 16));

@@ -30,16 +30,18 @@ TangentSpaces TangentSpaces::of_sphere(const MatrixView& points, bool curvature)
 }
 
 TangentSpaces TangentSpaces::of_cloud(const Laplacian& laplacian, double thickness,
-                                      const MatrixView& points, bool curvature) {
+                                      const MatrixView& points, Derivatives curvature) {
   const Stencil stencil = laplacian.stencil();
   const Frame& frame = stencil.cloud().frame();
   const LocatedQueries located = stencil.locate(points);
   TangentSpaces spaces;
   spaces.coordinates_ = points.cols();
-  const Matrix coordinates =
-      curvature ? frame.to_file(stencil.places()) : Matrix(stencil.cloud().size(), 0);
-  spaces.curvature_ =
-      stencil.evaluate(coordinates, located, {.hessian = curvature}, &spaces.tangents_).hessians;
+  const Matrix coordinates = curvature.hessian || curvature.laplacian
+                                 ? frame.to_file(stencil.places())
+                                 : Matrix(stencil.cloud().size(), 0);
+  Evaluation bends = stencil.evaluate(coordinates, located, curvature, &spaces.tangents_);
+  spaces.curvature_ = std::move(bends.hessians);
+  spaces.mean_curvature_ = std::move(bends.laplacians);
   const Matrix nearest =
       frame.to_file(Matrix(stencil.places()(located.near.nodes.col(0), Eigen::all)));
   spaces.off_.resize(points.rows());
@@ -78,8 +80,16 @@ void TangentSpaces::restrict(Evaluation& derivatives) const {
     for (Index i = begin; i < end; ++i) {
       Eigen::Map<Matrix> gradients(&derivatives.gradients(i, 0), outputs, d);
       for (Index t = 0; t < outputs && derivatives.hessians.size() != 0; ++t) {
-        const Matrix p = projection(i);
         Eigen::Map<Matrix> hessian(&derivatives.hessians(i, t * d * d), d, d);
+        if (curvature_.size() == 0) {
+          const double across = off_[i] * off_[i];
+          derivatives.laplacians(i, t) =
+              (1 - across) * basis(i).cwiseProduct(Matrix(hessian * basis(i))).sum() +
+              across * hessian.trace() +
+              (1 - off_[i]) * gradients.row(t).dot(mean_curvature_.row(i));
+          continue;
+        }
+        const Matrix p = projection(i);
         const RowVector bending =
             gradients.row(t) * Eigen::Map<const Matrix>(&curvature_(i, 0), d, d * d);
         hessian = Matrix(p * hessian) * p + (1 - off_[i]) * bending.reshaped(d, d);

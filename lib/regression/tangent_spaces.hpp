@@ -16,9 +16,10 @@ class TangentSpaces {
   static TangentSpaces of_sphere(const MatrixView& points, bool curvature);
   /// Of a cloud's manifold. From a height `thickness` above it to twice that, the other directions
   /// return: a point that far off is not on it. Pieces, such as tracks or wells, may be samples of
-  /// something larger, so there the distance from their nodes counts as the height.
+  /// something larger, so there the distance from their nodes counts as the height. `curvature`
+  /// says which second derivatives will be restricted.
   static TangentSpaces of_cloud(const Laplacian& laplacian, double thickness,
-                                const MatrixView& points, bool curvature);
+                                const MatrixView& points, Derivatives curvature);
 
   bool curved() const { return tangents_.size() != 0; }
   /// Orthonormal columns that span the tangent space at point i.
@@ -27,7 +28,7 @@ class TangentSpaces {
   }
   /// A D × D matrix in each row; empty unless curved.
   Matrix projections() const;
-  /// Second derivatives need the gradients and the whole Hessians.
+  /// Second derivatives need the gradients and the whole Hessians, even for a Laplacian alone.
   void restrict(Evaluation& derivatives) const;
 
  private:
@@ -38,6 +39,8 @@ class TangentSpaces {
   Vector off_;       ///< From 0 on the manifold to 1 away from it.
   /// The Hessian of each coordinate along the manifold, as Evaluation::hessians.
   Matrix curvature_;
+  /// Or only their traces, which are D numbers a point where those are D³.
+  Matrix mean_curvature_;
 };
 
 /// How far a point may lie off a cloud's manifold: two spacings, or three times its noise. Zero if

@@ -49,6 +49,7 @@ TEST_P(EveryModel, DerivativesAgreeWithDifferencesAlongGreatCircles) {
     bends(i, 0) = along.row(i).dot(along.row(i) * hessian);
     EXPECT_NEAR(hessian.trace(), result.laplacians(i, 0), 1e-9);
   }
+  EXPECT_LT(rms(model.laplacian(queries) - result.laplacians), 1e-8);
   EXPECT_LT(rms(bends - (ahead + behind - 2 * result.values) / (step * step)), 0.3 * rms(bends));
 }
 

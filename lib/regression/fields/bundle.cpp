@@ -46,7 +46,7 @@ Bundle::Bundle(const Laplacian& laplacian, bool geographic, const MatrixView& po
 Bundle::Frames Bundle::at(const MatrixView& points, bool curvature) const {
   if (geographic_) return {TangentSpaces::of_sphere(points, curvature), part_axes(points)};
   if (!manifold_) return {{}, part_axes(points)};
-  Frames frames{TangentSpaces::of_cloud(*manifold_, HUGE_VAL, points, curvature),
+  Frames frames{TangentSpaces::of_cloud(*manifold_, HUGE_VAL, points, {.hessian = curvature}),
                 std::vector(dimension(), Matrix(points.rows(), points.cols()))};
   for (Index i = 0; i < points.rows(); ++i) {
     for (Index k = 0; k < dimension(); ++k) frames.axes[k].row(i) = frames.spaces.basis(i).col(k);
